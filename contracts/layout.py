@@ -1,0 +1,43 @@
+"""Where each artifact lives. Everything of a version is below one folder, so that one delete removes it."""
+
+DOCUMENTS = "documents/"
+
+
+def document(document_id: str) -> str:
+    return f"{DOCUMENTS}{document_id}/"
+
+
+def version(document_id: str, version_id: str) -> str:
+    return f"{document(document_id)}{version_id}/"
+
+
+def original(document_id: str, version_id: str, file_id: str) -> str:
+    return f"{version(document_id, version_id)}originals/{file_id}"
+
+
+def manifest(document_id: str, version_id: str) -> str:
+    return f"{version(document_id, version_id)}manifest.json"
+
+
+def pages(document_id: str, version_id: str) -> str:
+    """Readings of single pages and files, kept until they are put together."""
+    return f"{version(document_id, version_id)}pages/"
+
+
+def text(document_id: str, version_id: str, digest: str) -> str:
+    """A whole version's text, as read or as approved."""
+    return f"{version(document_id, version_id)}text/{digest}.json"
+
+
+def corrections(document_id: str, version_id: str, digest: str) -> str:
+    return f"{version(document_id, version_id)}corrections/{digest}.json"
+
+
+def images(document_id: str, version_id: str) -> str:
+    """Page images, which are drawn again when they are missing."""
+    return f"{version(document_id, version_id)}images/"
+
+
+def generation(document_id: str, version_id: str, generation_id: str) -> str:
+    """The chunk text of one generation."""
+    return f"{version(document_id, version_id)}chunks/{generation_id}/"

@@ -1,0 +1,99 @@
+"""The text of a file: pages, lines and the flags on them."""
+
+from typing import Literal
+
+from contracts.errors import Problem
+from contracts.shape import Shape
+
+Box = tuple[float, float, float, float]
+"""x0, y0, x1, y1, each 0 to 1, from the top left of the served page image."""
+Priority = Literal["high", "medium", "low"]
+Method = Literal["native", "ocr", "mixed"]
+
+
+class Flag(Shape):
+    """A token that a person should check: `text[start:end]` of its line, in code points."""
+
+    start: int
+    end: int
+    reason: str
+    priority: Priority
+    suggestions: list[str] = []
+    doubtful: list[int] = []
+    """Offsets in the line of the characters that the recogniser doubted."""
+    box: Box | None = None
+
+
+class PageFlag(Shape):
+    """Writing that no line holds."""
+
+    reason: str
+    priority: Priority
+    box: Box | None = None
+
+
+class Line(Shape):
+    text: str
+    box: Box | None = None
+    """None in formats that have no page image."""
+    confidence: float | None = None
+    """None for native text."""
+    char_confidences: list[float] = []
+    flags: list[Flag] = []
+    block: int = 0
+    """Lines of one paragraph or table share a number within their page."""
+    role: Literal["text", "heading", "table_header", "table_row"] = "text"
+
+
+class Page(Shape):
+    page: int
+    method: Method
+    """A blank page or a picture with no writing has no lines and no flags, whatever its method."""
+    flags: list[PageFlag] = []
+    lines: list[Line] = []
+    native_text: str = ""
+    """On a page that went to OCR, the text layer that was not trusted."""
+    has_image: bool = False
+    turn: Literal[0, 90, 180, 270] = 0
+    """Degrees to turn the served image clockwise for its writing to stand upright."""
+
+    @property
+    def flag_count(self) -> int:
+        return len(self.flags) + sum(len(line.flags) for line in self.lines)
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.flags) or (self.method != "native" and bool(self.lines))
+
+
+class FileText(Shape):
+    file_id: str
+    pages: list[Page]
+
+
+class Judgement(Shape):
+    """How a page is to be read, and why. It goes into the log, so it holds no text."""
+
+    page: int
+    verdict: Literal["native", "ocr", "blank"]
+    reasons: list[str] = []
+    measures: dict[str, float] = {}
+
+
+class Extracted(Shape):
+    judgement: Judgement
+    text: Page | None
+    """None when the page waits for OCR."""
+
+
+class FileFacts(Shape):
+    media_type: str
+    pages: int
+
+
+class FileReading(Shape):
+    """One line of `deedbook read --json`."""
+
+    file: str
+    error: Problem | None = None
+    pages: list[Page] = []

@@ -1,0 +1,53 @@
+"""What goes into the search index, and what comes out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from contracts.pages import Box
+from contracts.shape import Shape
+
+Mode = Literal["hybrid", "keyword", "semantic"]
+
+
+class Chunk(Shape):
+    text: str
+    file_id: str | None = None
+    """None for a chunk of the document's title, file names and notes."""
+    page: int | None = None
+    boxes: list[Box] = []
+
+
+class Labels(Shape):
+    """The fields that search filters on. `entity` is a keyed hash of the entity's type and id."""
+
+    document_type: str
+    entity_type: str | None = None
+    entity: str | None = None
+
+
+class Generation(Shape):
+    """One indexing of one version. Its id is never used again."""
+
+    id: str
+    document_id: str
+    version_id: str
+    checksum: str
+    """The keyed hash of the version's text."""
+
+
+@dataclass(frozen=True)
+class Where:
+    """A point passes if it meets every condition that is not None, or if its document is among `also_documents`."""
+
+    document_id: str | None = None
+    document_type: str | None = None
+    entities: frozenset[str] | None = None
+    also_documents: frozenset[str] = frozenset()
+
+
+class Passage(Shape):
+    generation_id: str
+    chunk: Chunk
+    spans: list[tuple[int, int]]
+    """What matched in the chunk's text, in code points."""
+    score: float

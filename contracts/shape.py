@@ -1,0 +1,12 @@
+"""The base of everything that travels as JSON."""
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+
+class Shape(BaseModel):
+    """Immutable; snake_case in Python and camelCase on the wire."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, frozen=True, allow_inf_nan=False
+    )

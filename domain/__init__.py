@@ -1,0 +1,3 @@
+"""Aggregates, commands and pure rules."""
+
+import contracts  # noqa: F401  (switches telemetry off before any library loads)

@@ -1,0 +1,32 @@
+"""The `deedbook` command. Each module here is one subcommand, and is loaded only when it is called."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from contracts.errors import DeedbookError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DeedbookError as error:
+            raise click.ClickException(f"{error.detail} ({error.code})") from None
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="deedbook")
+def main() -> None:
+    """Turns scans and files into trusted, searchable text."""

@@ -1,0 +1,55 @@
+"""Settings, from DEEDBOOK_* variables or from the TOML file that DEEDBOOK_CONFIG names."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from consumers.reading.settings import ReadingSettings
+from contracts.errors import Code, Refusal
+from contracts.policy import Policy
+from projections.search.settings import SearchSettings
+
+PREFIX = "DEEDBOOK_"
+
+
+class Settings(BaseSettings, Policy, ReadingSettings, SearchSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    data: Path = Field(default_factory=lambda: user_data_path("deedbook"), description="The data folder")
+    admin_token: SecretStr | None = Field(None, min_length=8, description="The first admin's bearer token")
+    url: str | None = Field(None, description="The server that client commands talk to")
+    token: SecretStr | None = Field(None, description="The bearer token of client commands")
+    database_url: SecretStr | None = Field(None, description="PostgreSQL, for the event store and the read tables")
+    qdrant_url: str | None = Field(None, description="A Qdrant server")
+    qdrant_api_key: SecretStr | None = Field(None, description="Its API key")
+    storage_url: str | None = Field(None, description="A shared folder or s3://bucket/prefix, for artifacts")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        file = os.environ.get(f"{PREFIX}CONFIG")
+        written = tomllib.loads(Path(file).read_text("utf-8-sig")) if file else {}
+        named = {name.upper().removeprefix(PREFIX).lower(): value for name, value in written.items()}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, named)
+
+
+def load_settings(**options: Any) -> Settings:
+    """Command-line options that were given win over the environment, which wins over the file."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        faults = "; ".join(f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise Refusal(Code.BAD_SETTINGS, faults) from None
+    except (OSError, ValueError) as error:
+        raise Refusal(Code.BAD_SETTINGS, f"The file that {PREFIX}CONFIG names cannot be read: {error}") from None

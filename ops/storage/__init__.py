@@ -1,0 +1,1 @@
+"""Adapters for the event store, the artifacts and the vectors."""
