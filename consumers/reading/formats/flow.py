@@ -1,0 +1,89 @@
+"""Formats whose text flows, with no pages of their own and no page images."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from consumers.reading.formats.document import Scan, too_long
+from contracts.pages import Extracted, Judgement, Line, Page, PageFlag
+from domain.reading.lines import Role
+
+# What counts as a page against the limit on pages.
+LINES_A_PAGE = 200
+CHARACTERS_A_PAGE = 20_000
+UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+
+
+class Flow:
+    """Collects a file's text as it is parsed, and is then its `Document`."""
+
+    def __init__(self, media_type: str, name: str, max_pages: int) -> None:
+        self.media_type = media_type
+        self.pages = 1
+        self._name = name
+        self._max_pages = max_pages
+        self._lines: list[list[tuple[str, int, Role]]] = [[]]
+        self._flags: list[PageFlag] = []
+        self._block = 0
+        self._line_count = self._character_count = 0
+
+    def paragraph(self, text: str, role: Role = "text") -> None:
+        for line in text.splitlines():
+            self._add(_tidy(line, keep_tabs=True), role)
+        self._block += 1
+
+    def table(self, rows: Iterable[Sequence[str]]) -> None:
+        """Cells are parted by tabs. The header is the first row of several cells, unless that holds figures."""
+        begun = False
+        for row in rows:
+            cells = [_tidy(cell) for cell in row]
+            filled = [cell for cell in cells if cell]
+            if not begun and len(filled) == 1:
+                self.paragraph(filled[0])
+            elif filled:
+                names = sum(any(map(str.isalpha, cell)) for cell in filled) > 0.7 * len(filled)
+                self._add("\t".join(cells).rstrip("\t"), "table_header" if names and not begun else "table_row")
+                begun = True
+        self._block += 1
+
+    def new_page(self) -> None:
+        if self._lines[-1]:
+            self._lines.append([])
+            self.pages += 1
+            self._block = 0
+
+    def flag(self, reason: str) -> None:
+        """Marks content that is not among the lines."""
+        self._flags.append(PageFlag(reason=reason, priority="medium"))
+
+    def check(self) -> None:
+        """Parsing has shown any damage."""
+
+    def extract(self, page: int) -> Extracted:
+        lines = [Line(text=text, block=block, role=role) for text, block, role in self._lines[page - 1]]
+        return Extracted(
+            judgement=Judgement(page=page, verdict="native" if lines else "blank", reasons=["text_format"]),
+            text=Page(page=page, method="native", lines=lines, flags=self._flags if page == 1 else []),
+        )
+
+    def image(self, page: int, width: int | None = None) -> None:
+        return None
+
+    def scan(self, page: int) -> Scan:
+        raise LookupError("Flowing text never goes to OCR")
+
+    def _add(self, text: str, role: Role) -> None:
+        if not text:
+            return
+        self._line_count += 1
+        self._character_count += len(text)
+        if max(self._line_count / LINES_A_PAGE, self._character_count / CHARACTERS_A_PAGE) > self._max_pages:
+            raise too_long(self._name, self._max_pages)
+        self._lines[-1].append((text, self._block, role))
+
+
+def _tidy(text: str, keep_tabs: bool = False) -> str:
+    text = unicodedata.normalize("NFC", UNSEEN.sub("", text))
+    if keep_tabs and "\t" in text:
+        return "\t".join(" ".join(part.split()) for part in text.strip().split("\t"))
+    return " ".join(text.split())

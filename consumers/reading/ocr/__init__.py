@@ -1,0 +1,1 @@
+"""Turns a page image into lines."""

@@ -1,0 +1,29 @@
+"""What an OCR engine does."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from domain.reading.geometry import Turn
+from domain.reading.readings import Reading
+
+if TYPE_CHECKING:
+    from consumers.reading.ink import Pixels
+
+
+class Finding(NamedTuple):
+    corners: "Pixels"
+    """Four points on the turned image, clockwise from where the writing starts at its top."""
+    reading: Reading
+    """Empty where writing was found and nothing made of it."""
+    others: Sequence[Reading] = ()
+    """Further readings of the same writing."""
+
+
+class Sheet(NamedTuple):
+    turn: Turn
+    findings: list[Finding]
+
+
+class Engine(Protocol):
+    def read(self, image: "Pixels") -> Sheet:
+        """Reads a grey or RGB image that may stand at any quarter turn."""

@@ -1,0 +1,87 @@
+"""Joins the pieces of text on a page into its lines, paragraphs and tables."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from contracts.pages import Box, Flag, Line
+from domain.reading.order import Piece, Row, cells, in_reading_order
+
+Role = Literal["text", "heading", "table_header", "table_row"]
+
+
+def lines_of(pieces: Sequence[Piece]) -> list[Line]:
+    lines: list[Line] = []
+    block = -1
+    for rows in in_reading_order(pieces):
+        parted = [cells(row) for row in rows]
+        roles = _roles(parted)
+        for index, role in enumerate(roles):
+            if not index or _starts_block(rows[index - 1], roles[index - 1], rows[index], role):
+                block += 1
+            lines.append(_line(parted[index], block, role))
+    return lines
+
+
+def _roles(rows: list[list[Row]]) -> list[Role]:
+    wide = [len(row) >= 3 for row in rows]
+    roles: list[Role] = []
+    for index, row in enumerate(rows):
+        after_table = any(role.startswith("table") for role in roles[-1:]) and any(wide[max(0, index - 3) : index])
+        before_table = any(wide[index + 1 : index + 3])
+        if wide[index] and before_table and not after_table:
+            numeric = any(char.isdigit() for cell in row for piece in cell for char in piece.text)
+            roles.append("table_row" if numeric else "table_header")
+        elif after_table and (wide[index] or before_table) and _gap(rows[index - 1][0], row[0]) < 2:
+            roles.append("table_row")
+        else:
+            roles.append("heading" if len(row) == 1 and all(piece.heading for piece in row[0]) else "text")
+    return roles
+
+
+def _gap(above: Row, below: Row) -> float:
+    """In line heights."""
+    return (below[0].top - above[0].bottom) / max(min(above[0].height, below[0].height), 1e-6)
+
+
+def _starts_block(above: Row, role_above: Role, row: Row, role: Role) -> bool:
+    if role == "table_row" and role_above.startswith("table"):
+        return False
+    return role != role_above or _gap(above, row) > 0.7
+
+
+def _line(row: list[Row], block: int, role: Role) -> Line:
+    pieces = [piece for cell in row for piece in cell]
+    scores = [score for piece in pieces for score in piece.confidences]
+    text = ""
+    confidences: list[float] = []
+    flags: list[Flag] = []
+    for cell in row:
+        for piece in cell:
+            if text:
+                # A space between two cells' digits would make one number of them.
+                ambiguous = role.startswith("table") or (text[-1].isdigit() and piece.text[0].isdigit())
+                text += "\t" if piece is cell[0] and ambiguous else " "
+            flags += [_moved(flag, len(text)) for flag in piece.flags]
+            if scores:
+                confidences += [1.0] * (len(text) - len(confidences))
+                confidences += piece.confidences or [1.0] * len(piece.text)
+            text += piece.text
+    return Line(
+        text=text,
+        box=pieces[0].box if len(pieces) == 1 else around([piece.box for piece in pieces]),
+        confidence=round(sum(scores) / len(scores), 3) if scores else None,
+        char_confidences=confidences,
+        flags=flags,
+        block=block,
+        role=role,
+    )
+
+
+def _moved(flag: Flag, by: int) -> Flag:
+    moved = {"start": flag.start + by, "end": flag.end + by, "doubtful": [offset + by for offset in flag.doubtful]}
+    return flag.model_copy(update=moved)
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
