@@ -30,7 +30,12 @@ class Flow:
     def paragraph(self, text: str, role: Role = "text") -> None:
         for line in text.splitlines():
             self._add(_tidy(line, keep_tabs=True), role)
-        self._block += 1
+        self._block += bool(text.strip())
+
+    def prose(self, text: str) -> None:
+        """Paragraphs parted by empty lines."""
+        for paragraph in re.split(r"\n\s*\n", text):
+            self.paragraph(paragraph)
 
     def table(self, rows: Iterable[Sequence[str]]) -> None:
         """Cells are parted by tabs. The header is the first row of several cells, unless that holds figures."""
@@ -45,6 +50,10 @@ class Flow:
                 self._add("\t".join(cells).rstrip("\t"), "table_header" if names and not begun else "table_row")
                 begun = True
         self._block += 1
+
+    @property
+    def empty(self) -> bool:
+        return not self._line_count
 
     def new_page(self) -> None:
         if self._lines[-1]:

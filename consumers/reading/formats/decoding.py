@@ -1,0 +1,27 @@
+"""Bytes to text, through chardet."""
+
+import io
+
+import chardet
+
+from consumers.reading.formats.document import unsupported
+from contracts.errors import Code, Refusal
+
+# With every code page to choose from, one pound sign in an English file comes out as Greek.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030"),
+)
+
+
+def decode(content: bytes, name: str) -> str:
+    """Line ends become \\n."""
+    allowed = None if b"charset=" in content[:2048] else ENCODINGS  # A web page may declare any.
+    encoding = chardet.detect(content, include_encodings=allowed, max_bytes=len(content) or 1)["encoding"]
+    if encoding is None:
+        raise unsupported(name)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
+    except UnicodeError:
+        detail = f"{name} is not in one text encoding that can be told. Save it as UTF-8 and upload that."
+        raise Refusal(Code.TEXT_ENCODING_UNKNOWN, detail) from None
