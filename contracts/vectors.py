@@ -1,0 +1,91 @@
+"""The vector store: points that have a dense and a sparse vector, and no text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol, TypedDict
+
+from contracts.search import Labels, Where
+
+Dense = list[float]
+"""Of unit length, and scored by dot product."""
+Sparse = dict[int, float]
+"""Weights by 32-bit term hash. A probe's weights are multiplied by each term's IDF among the live points."""
+Owner = Literal["generation_id", "version_id", "document_id"]
+
+FILTERED_FIELDS = ("generation_id", "version_id", "document_id", "document_type", "entity")
+
+
+class Payload(TypedDict):
+    document_id: str
+    version_id: str
+    generation_id: str
+    chunk_index: int
+    checksum: str
+    document_type: str
+    entity_type: str | None
+    entity: str | None
+    details: bool
+    """Whether the chunk is of the title, file names and notes."""
+    offset: int
+    length: int
+    """Where the chunk lies in its generation's artifact, in bytes."""
+
+
+class Point(NamedTuple):
+    id: str
+    """A UUID."""
+    dense: Dense
+    sparse: Sparse
+    payload: Payload
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Asks for the best `limit` points that pass every condition. A sparse vector finds only points with its terms."""
+
+    vector: Dense | Sparse
+    limit: int
+    where: Where = field(default_factory=Where)
+    points: frozenset[str] | None = None
+    generations: frozenset[str] | None = None
+    except_generations: frozenset[str] = frozenset()
+    with_payload: bool = True
+
+
+class Match(NamedTuple):
+    id: str
+    score: float
+    payload: Payload
+    """Empty unless the probe asked for it."""
+
+
+class VectorIndex(Protocol):
+    """One space. Synchronous and thread-safe; a write is durable and visible on return.
+
+    A store that is away raises `Unavailable(VECTORS_UNAVAILABLE)`. One that was wiped is simply empty.
+    """
+
+    def upsert(self, points: Sequence[Point]) -> None: ...
+
+    def delete(self, owner: Owner, owner_id: str) -> None: ...
+
+    def relabel(self, document_id: str, labels: Labels) -> None: ...
+
+    def count(self, generation_id: str) -> int: ...
+
+    def generations(self) -> dict[str, int]:
+        """How many points each generation has."""
+
+    def query(self, probes: Sequence[Probe]) -> list[list[Match]]:
+        """The matches of each probe, best first."""
+
+    def compact(self) -> None:
+        """Replaces the store's files with a copy of the live points. Reads and writes go on meanwhile."""
+
+    def check(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def label_fields(labels: Labels) -> dict[str, str | None]:
+    return {"document_type": labels.document_type, "entity_type": labels.entity_type, "entity": labels.entity}

@@ -1,0 +1,172 @@
+"""Cuts a version's text into the passages that search returns.
+
+A chunk lies on one page. Within the token limit it keeps whole the largest thing that it can: a section, a paragraph
+or table, a sentence or row, a line, a word. A heading stays with what follows it, and a table's header is repeated
+above each further run of its rows.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
+
+from contracts.pages import FileText, Line
+from contracts.search import Chunk
+
+CHARACTERS_A_TOKEN = 12
+"""A bound on a chunk's length, since a tokenizer may count a run of any length as one unknown token."""
+
+# Where a text that is too long is cut, from the best place to the worst.
+_CUTS = (
+    re.compile(r"(?<=\w\w[.!?])\s+(?![\d\s])|(?<=[^\w.][.!?])\s+|(?<=[.!?][\"')”’»])\s+|(?<=[。！？।])\s*"),
+    re.compile(r"(?<![-\u00ad\u2010\d])\n"),
+    # Not inside a number in groups, nor inside a word that a line's end has broken.
+    re.compile(r"(?<![-\u00ad\u2010\d\s])\s+(?![\d\s])|(?<=[，、；])"),
+    re.compile(r"\s+"),
+)
+_TABLE = ("table_header", "table_row")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """What is never split further. Pieces are packed into chunks."""
+
+    start: int
+    end: int
+    tokens: int
+    block: int
+    heading: bool = False
+    header: "_Piece | None" = None
+    """For a table's row, the header that must stand above it."""
+
+
+def chunk_text(files: list[FileText], details: str, count_tokens: Callable[[str], int], limit: int) -> list[Chunk]:
+    """`details` (title, file names and notes) leads, in chunks of its own, so there is always at least one."""
+    lines = [Line(text=text, block=number) for number, text in enumerate(details.splitlines())]
+    chunks = list(_Sheet(lines, count_tokens, limit).chunks(None, None)) or [Chunk(text="")]
+    for file in files:
+        header: list[Line] = []
+        for page in file.pages:
+            lines = [line for line in page.lines if line.text.strip()]
+            if header and lines and lines[0].role == "table_row":
+                lines = [line.model_copy(update={"box": None, "block": lines[0].block}) for line in header] + lines
+            chunks += _Sheet(lines, count_tokens, limit).chunks(file.file_id, page.page)
+            header = _open_header(lines)
+    return chunks
+
+
+def _open_header(lines: list[Line]) -> list[Line]:
+    """The header of a table that runs to the foot of the page, a footer of two lines aside."""
+    row = next((line for line in reversed(lines[-3:]) if line.role == "table_row"), None)
+    return [line for line in lines if row and line.block == row.block and line.role == "table_header"]
+
+
+class _Sheet:
+    """One page's lines as one string, in which pieces are spans."""
+
+    def __init__(self, lines: list[Line], count_tokens: Callable[[str], int], limit: int) -> None:
+        self._lines = [line for line in lines if line.text.strip()]
+        self._text = "\n".join(line.text for line in self._lines)
+        self._starts = list(accumulate((len(line.text) + 1 for line in self._lines), initial=0))
+        self._count_tokens = count_tokens
+        self._limit = limit
+
+    def chunks(self, file_id: str | None, page: int | None) -> Iterator[Chunk]:
+        for pieces in self._pack(list(self._pieces())):
+            yield from self._chunks_of(pieces, file_id, page)
+
+    def _chunks_of(self, pieces: list[_Piece], file_id: str | None, page: int | None) -> Iterator[Chunk]:
+        spans = [(pieces[0].start, pieces[-1].end)]
+        if header := pieces[0].header:
+            spans.insert(0, (header.start, header.end))
+        text = "\n".join(self._text[start:end].strip() for start, end in spans)
+        # Most tokenizers count a text as the sum of its pieces, but not all.
+        if len(pieces) > 1 and self._size(text) > self._limit:
+            yield from self._chunks_of(pieces[: len(pieces) // 2], file_id, page)
+            yield from self._chunks_of(pieces[len(pieces) // 2 :], file_id, page)
+        else:
+            boxes = [line.box for span in spans for line in self._lines_in(span) if line.box]
+            yield Chunk(text=text, file_id=file_id, page=page, boxes=boxes)
+
+    def _lines_in(self, span: Span) -> list[Line]:
+        return self._lines[bisect_right(self._starts, span[0]) - 1 : bisect_right(self._starts, span[1] - 1)]
+
+    def _size(self, text: str) -> int:
+        by_length = -(-len(text) // CHARACTERS_A_TOKEN)
+        return by_length if by_length > self._limit else max(by_length, self._count_tokens(text))
+
+    def _pieces(self) -> Iterator[_Piece]:
+        header: _Piece | None = None
+        runs = groupby(enumerate(self._lines), key=lambda entry: (entry[1].block, entry[1].role))
+        for (block, role), entries in runs:
+            numbers = [number for number, _ in entries]
+            if role == "table_row":
+                header = header if header and header.block == block else None
+                room = self._limit - (header.tokens + 1 if header else 0)
+                for number in numbers:
+                    for piece in self._cut(self._span(number, number), room, block):
+                        yield replace(piece, header=header)
+            else:
+                pieces = list(self._cut(self._span(numbers[0], numbers[-1]), self._limit, block))
+                repeats = role == "table_header" and len(pieces) == 1 and pieces[0].tokens < self._limit // 2
+                header = pieces[0] if repeats else None
+                yield from (replace(piece, heading=role == "heading" or repeats) for piece in pieces)
+
+    def _span(self, first: int, last: int) -> Span:
+        return self._starts[first], self._starts[last + 1] - 1
+
+    def _cut(self, span: Span, room: int, block: int, level: int = 0) -> Iterator[_Piece]:
+        start, end = span
+        text = self._text[start:end]
+        if not text.strip():
+            return
+        tokens = self._size(text)
+        if tokens <= room or len(text) == 1:
+            yield _Piece(start, end, tokens, block)
+            return
+        if level < len(_CUTS):
+            cuts = [start + match.end() for match in _CUTS[level].finditer(text)]
+        else:
+            cuts = [(start + end) // 2]
+        for part in pairwise([start, *cuts, end]):
+            yield from self._cut(part, room, block, level + 1)
+
+    def _pack(self, pieces: list[_Piece]) -> Iterator[list[_Piece]]:
+        left = sum(piece.tokens for piece in pieces)
+        start = 0
+        while start < len(pieces):
+            end = self._end_of_chunk(pieces, start, left)
+            yield pieces[start:end]
+            left -= sum(piece.tokens for piece in pieces[start:end])
+            start = end
+
+    def _end_of_chunk(self, pieces: list[_Piece], start: int, left: int) -> int:
+        """Of the places where the chunk could end, the best: by structure first, then by an even share of the rest."""
+        header = pieces[start].header
+        room = self._limit - (header.tokens + 1 if header else 0)
+        share = left / -(-left // room)
+        used = 0
+        options: list[tuple[float, int]] = []
+        for end in range(start + 1, len(pieces) + 1):
+            last = pieces[end - 1]
+            used += last.tokens
+            if used > room and options:
+                break
+            if end == len(pieces):
+                worth = 2.0
+            elif last.heading:
+                worth = -2.0
+            elif pieces[end].heading and not self._is_table_header(pieces[end]):
+                worth = 3.0 if used >= room // 4 else 0.5
+            else:
+                worth = 0.5 if pieces[end].block != last.block else 0.0
+            options.append((worth - abs(used - share) / room, end))
+            if worth == 3.0:
+                break
+        return max(options)[1]
+
+    def _is_table_header(self, piece: _Piece) -> bool:
+        return self._lines_in((piece.start, piece.end))[0].role in _TABLE

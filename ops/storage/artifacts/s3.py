@@ -1,0 +1,108 @@
+"""Artifacts as objects in an S3 bucket. The endpoint, region and credentials come from the usual AWS_* variables."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+import obstore
+from obstore.exceptions import BaseError
+
+from contracts.errors import Code, Refusal, Unavailable
+from contracts.ports import StoredArtifact
+from ops.storage.artifacts.keys import checked, missing
+from ops.storage.durable import make_folder
+
+ONE_REQUEST_BYTES = 256 << 20
+"""Up to here a write is one request. A multipart upload that a crash cuts off leaves parts that no erasure finds."""
+
+
+class S3Store:
+    def __init__(self, bucket: str, prefix: str, scratch: Path) -> None:
+        self._scratch = scratch
+        endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT") or ""
+        self._store = obstore.store.S3Store(
+            bucket,
+            prefix=prefix or None,
+            client_options={"allow_http": endpoint.startswith("http://"), "timeout": timedelta(minutes=5)},
+            # Work waits for a store that is away, and a request must get its 503 soon.
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
+        )
+
+    def put(self, key: str, content: bytes | Path) -> None:
+        size = content.stat().st_size if isinstance(content, Path) else len(content)
+        with _reporting():
+            self._store.put(checked(key), content, use_multipart=size > ONE_REQUEST_BYTES)
+
+    def get(self, key: str, start: int = 0, length: int | None = None) -> bytes:
+        with self._reading():
+            if length == 0 and self._store.head(checked(key)):
+                return b""
+            if length is None and not start:
+                return bytes(self._store.get(checked(key)).bytes())
+            try:
+                wanted = (start, start + length) if length else {"offset": start}
+                return bytes(self._store.get(checked(key), options={"range": wanted}).bytes())  # type: ignore[arg-type]
+            except BaseError:
+                # S3 refuses a range that begins past the end, where a file reads as empty.
+                if start >= self._store.head(key)["size"]:
+                    return b""
+                raise
+
+    @contextmanager
+    def local(self, key: str) -> Iterator[Path]:
+        with _reporting():
+            make_folder(self._scratch)
+            file = tempfile.NamedTemporaryFile(dir=self._scratch)  # noqa: SIM115
+        with file:
+            with self._reading():
+                for block in self._store.get(checked(key)).stream(min_chunk_size=1 << 20):
+                    file.write(block)
+                file.flush()
+            yield Path(file.name)
+
+    def exists(self, key: str) -> bool:
+        with suppress(Refusal), self._reading():
+            return bool(self._store.head(checked(key)))
+        return False
+
+    def under(self, folder: str) -> Iterator[StoredArtifact]:
+        with _reporting():
+            for batch in self._store.list(checked(folder) if folder else None, chunk_size=1000):
+                yield from (StoredArtifact(found["path"], found["size"], found["last_modified"]) for found in batch)
+
+    def delete(self, key: str) -> None:
+        keys = [found.key for found in self.under(key)] if checked(key).endswith("/") else [key]
+        if keys:
+            with _reporting():
+                self._store.delete(keys)
+
+    def check(self) -> None:
+        with _reporting():
+            self._store.list_with_delimiter("health")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with _reporting():
+            try:
+                yield
+            except FileNotFoundError:
+                self.check()  # A bucket that is gone answers 404 too.
+                raise missing() from None
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except (BaseError, OSError) as error:
+        # The library's message holds the object's key, which replies and logs must not.
+        if any(sign in str(error) for sign in ("QuotaExceeded", "StorageFull", "507 Insufficient", "No space left")):
+            raise Unavailable(Code.STORAGE_FULL, "The storage that holds the files is full. Make room.") from None
+        raise Unavailable(
+            Code.STORAGE_UNAVAILABLE,
+            f"The S3 bucket cannot be used ({type(error).__name__}). "
+            "Check that it exists, and check DEEDBOOK_STORAGE_URL and the AWS_* variables.",
+        ) from None

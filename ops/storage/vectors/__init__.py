@@ -1,0 +1,44 @@
+"""The vector store that the settings name. Each client library is imported only where it is used."""
+
+import shutil
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from contracts.vectors import VectorIndex
+from ops.settings import Settings
+
+if TYPE_CHECKING:
+    from ops.storage.vectors.collections import Server
+
+
+def open_vectors(settings: Settings, space: str, dimensions: int) -> VectorIndex:
+    if settings.qdrant_url:
+        from ops.storage.vectors.server import ServerIndex
+
+        return ServerIndex(_server(settings), space, dimensions)
+    from ops.storage.vectors.edge import EdgeIndex
+
+    return EdgeIndex(settings.data / "vectors" / space, dimensions)
+
+
+def list_spaces(settings: Settings) -> list[str]:
+    if settings.qdrant_url:
+        with closing(_server(settings)) as server:
+            return server.spaces()
+    return sorted(path.name for path in (settings.data / "vectors").glob("*/"))
+
+
+def delete_space(settings: Settings, space: str) -> None:
+    """Close the space's index first: one that is open would bring it back, empty."""
+    if settings.qdrant_url:
+        with closing(_server(settings)) as server:
+            server.delete_space(space)
+    elif space in list_spaces(settings):
+        shutil.rmtree(settings.data / "vectors" / space)
+
+
+def _server(settings: Settings) -> "Server":
+    from ops.storage.vectors.collections import Server
+
+    key = settings.qdrant_api_key
+    return Server.at(str(settings.qdrant_url), key.get_secret_value() if key else None)

@@ -1,0 +1,138 @@
+"""One Qdrant Edge shard in a folder, spoken to in our own types. Every call into Edge holds the GIL."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import qdrant_edge as edge
+
+from contracts.search import Labels, Where
+from contracts.vectors import FILTERED_FIELDS, Dense, Match, Owner, Payload, Point, Probe, Sparse, label_fields
+from ops.storage.durable import make_folder, sync
+
+FLUSH_EVERY = 500
+"""Points between flushes. It bounds both how long a flush holds the GIL and how much a start replays."""
+
+# Without a corpus filter, Edge counts deleted points in a term's IDF.
+_LIVE_IDF = edge.SearchParams(idf=edge.IdfParams(edge.Filter()))
+
+
+class Shard:
+    def __init__(self, folder: Path, shard: edge.EdgeShard) -> None:
+        self.folder = folder
+        self._shard = shard
+        self._unflushed = 0
+
+    @classmethod
+    def load(cls, folder: Path) -> "Shard":
+        return cls(folder, edge.EdgeShard.load(str(folder)))
+
+    @classmethod
+    def create(cls, folder: Path, dimensions: int) -> "Shard":
+        make_folder(folder)
+        config = edge.EdgeConfig(
+            vectors={"dense": edge.EdgeVectorParams(dimensions, edge.Distance.Dot)},
+            sparse_vectors={"sparse": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+        )
+        shard = edge.EdgeShard.create(str(folder), config)
+        for field in FILTERED_FIELDS:
+            shard.update(edge.UpdateOperation.create_field_index(field, edge.PayloadSchemaType.Keyword))
+        shard.flush()
+        return cls(folder, shard)
+
+    def upsert(self, points: Sequence[Point]) -> None:
+        made = [edge.Point(p.id, {"dense": p.dense, "sparse": _vector(p.sparse)}, dict(p.payload)) for p in points]
+        self._update(edge.UpdateOperation.upsert_points(made), len(made))
+
+    def delete(self, owner: Owner, owner_id: str) -> None:
+        self._update(edge.UpdateOperation.delete_points_by_filter(_owned(owner, owner_id)))
+
+    def relabel(self, document_id: str, labels: Labels) -> None:
+        owned = _owned("document_id", document_id)
+        self._update(edge.UpdateOperation.set_payload_by_filter(owned, label_fields(labels)))
+
+    def count(self, owner: Owner, owner_id: str) -> int:
+        return self._shard.count(edge.CountRequest(filter=_owned(owner, owner_id)))
+
+    def generations(self) -> dict[str, int]:
+        hits = self._shard.facet(edge.FacetRequest("generation_id", limit=self._shard.info().points_count + 1)).hits
+        return {str(hit.value): hit.count for hit in hits if hit.count}
+
+    def query(self, probe: Probe) -> list[Match]:
+        sparse = isinstance(probe.vector, dict)
+        request = edge.QueryRequest(
+            limit=probe.limit,
+            query=edge.Query.Nearest(_vector(probe.vector), "sparse" if sparse else "dense"),
+            filter=_filter(probe),
+            with_payload=probe.with_payload,
+            params=_LIVE_IDF if sparse else None,
+        )
+        return [Match(str(hit.id), hit.score, cast(Payload, hit.payload or {})) for hit in self._shard.query(request)]
+
+    def copy_to(self, other: "Shard", start: Any, size: int) -> Any:
+        """Copies `size` points in the order of their ids, and returns where to go on, or None at the end."""
+        records, following = self._shard.scroll(edge.ScrollRequest(start, size, with_payload=True, with_vector=True))
+        points = [edge.Point(record.id, cast(Any, record.vector), record.payload) for record in records]
+        other._update(edge.UpdateOperation.upsert_points(points), len(points))
+        return following
+
+    def sync_log(self) -> None:
+        """Makes the updates durable without the GIL, which a flush would hold: Edge replays its log at a start."""
+        log = self.folder / "wal"
+        for path in [*log.glob("open-*"), *log.glob("closed-*"), log]:
+            try:
+                sync(path)
+            except FileNotFoundError:
+                continue
+
+    def flush(self) -> None:
+        self._shard.flush()
+        self._unflushed = 0
+
+    def close(self) -> None:
+        self._shard.close()
+
+    def _update(self, operation: edge.UpdateOperation, size: int = 1) -> None:
+        self._shard.update(operation)
+        self._unflushed += size
+        if self._unflushed >= FLUSH_EVERY:
+            self.flush()
+
+
+def _vector(vector: Dense | Sparse) -> Dense | edge.SparseVector:
+    return edge.SparseVector(list(vector), list(vector.values())) if isinstance(vector, dict) else vector
+
+
+def _among(field: str, values: frozenset[str]) -> edge.FieldCondition:
+    return edge.FieldCondition(field, match=edge.MatchAny(list(values)))
+
+
+def _is(field: str, value: str) -> edge.FieldCondition:
+    return edge.FieldCondition(field, match=edge.MatchValue(value))
+
+
+def _owned(owner: Owner, owner_id: str) -> edge.Filter:
+    return edge.Filter(must=[_is(owner, owner_id)])
+
+
+def _conditions(where: Where) -> list[Any]:
+    must: list[Any] = []
+    if where.document_id is not None:
+        must.append(_is("document_id", where.document_id))
+    if where.document_type is not None:
+        must.append(_is("document_type", where.document_type))
+    if where.entities is not None:
+        must.append(_among("entity", where.entities))
+    if must and where.also_documents:
+        return [edge.Filter(should=[edge.Filter(must=must), _among("document_id", where.also_documents)])]
+    return must
+
+
+def _filter(probe: Probe) -> edge.Filter | None:
+    must = _conditions(probe.where)
+    if probe.points is not None:
+        must.append(edge.HasIdCondition(set(probe.points)))
+    if probe.generations is not None:
+        must.append(_among("generation_id", probe.generations))
+    must_not: list[Any] = [_among("generation_id", probe.except_generations)] if probe.except_generations else []
+    return edge.Filter(must=must or None, must_not=must_not or None) if must or must_not else None

@@ -1,0 +1,129 @@
+"""Text to dense vectors, through fastembed."""
+
+import threading
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from contracts import telemetry
+from contracts.errors import Code, Problem, Unavailable
+from contracts.vectors import Dense
+from projections.search.models import LONGEST_CHUNK, choose_model
+from projections.search.settings import SearchSettings
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+    from tokenizers import Tokenizer
+
+RETRY_SECONDS = 15
+BATCH = 8
+"""On a CPU, larger batches are no faster, and take far more memory."""
+
+_LOADING = Problem(code=Code.EMBEDDING_UNAVAILABLE, detail="The embedding model is loading.")
+_registry = threading.Lock()
+
+
+class _Loaded(NamedTuple):
+    model: "TextEmbedding"
+    counter: "Tokenizer"
+    max_tokens: int
+
+
+class Embedder:
+    """Queries and chunks run side by side, with no lock between them."""
+
+    def __init__(self, settings: SearchSettings) -> None:
+        self.model = choose_model(settings)
+        self._loaded: _Loaded | None = None
+        self._loading = threading.Lock()
+        self._background = threading.Lock()
+        self._problem = _LOADING
+        self._next_try = 0.0
+
+    @property
+    def dimensions(self) -> int:
+        return self.model.dimensions
+
+    @property
+    def max_tokens(self) -> int:
+        """How many tokens of text a chunk may have, the model's own markers aside."""
+        return self._ready().max_tokens
+
+    def load(self) -> None:
+        """Downloads the model if need be, and loads it."""
+        self._next_try = 0.0
+        self._ready()
+
+    def blocker(self) -> Problem | None:
+        """Why nothing can be embedded now. Returns at once, and keeps trying for the model in the background."""
+        if self._loaded:
+            return None
+        if self._background.acquire(blocking=False):
+            threading.Thread(target=self._keep_trying, name="embedding-model", daemon=True).start()
+        return self._problem
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._ready().counter.encode(text, add_special_tokens=False))
+
+    def embed(self, texts: list[str]) -> list[Dense]:
+        # A batch is padded to its longest text, so texts of like length go together.
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        vectors = _unit(self._ready().model.passage_embed([texts[index] for index in order], batch_size=BATCH))
+        return [vector for _, vector in sorted(zip(order, vectors, strict=True))]
+
+    def embed_query(self, text: str) -> Dense:
+        """Waits for a model that is loading from disk, but not for a download."""
+        if not self._loaded:
+            self.blocker()
+            deadline = time.monotonic() + 5
+            while not self._loaded and self._problem is _LOADING and time.monotonic() < deadline:
+                time.sleep(0.02)
+        if not self._loaded:
+            raise Unavailable(self._problem.code, self._problem.detail)
+        return _unit(self._loaded.model.query_embed(text))[0]
+
+    def _ready(self) -> _Loaded:
+        if self._loaded:
+            return self._loaded
+        with self._loading:
+            if not self._loaded and time.monotonic() >= self._next_try:
+                try:
+                    self._loaded = self._load()
+                except Exception as error:  # The hub, the tokenizer and ONNX Runtime share no base class.
+                    self._next_try = time.monotonic() + RETRY_SECONDS
+                    self._problem = Problem(
+                        code=Code.EMBEDDING_UNAVAILABLE,
+                        detail=f"The embedding model {self.model.name} cannot be loaded ({type(error).__name__}). "
+                        "Run `deedbook models pull` where the Hugging Face hub can be reached, "
+                        "or set DEEDBOOK_EMBEDDING_MODEL to a folder that holds a model.",
+                    )
+            if not self._loaded:
+                raise Unavailable(self._problem.code, self._problem.detail)
+            return self._loaded
+
+    def _keep_trying(self) -> None:
+        while not self._loaded:
+            try:
+                self._ready()
+            except Unavailable:
+                time.sleep(RETRY_SECONDS)
+
+    def _load(self) -> _Loaded:
+        telemetry.switch_off()
+        from fastembed.common.preprocessor_utils import load_tokenizer
+
+        folder = self.model.fetch()
+        with _registry:
+            model = self.model.open(folder, threads=None)
+        counter, _ = load_tokenizer(folder)
+        limit = min((counter.truncation or {})["max_length"], LONGEST_CHUNK) - counter.num_special_tokens_to_add(False)
+        counter.no_truncation()
+        counter.no_padding()
+        return _Loaded(model, counter, limit)
+
+
+def _unit(vectors: Iterable[Any]) -> list[Dense]:
+    """Some of fastembed's models leave their vectors unscaled."""
+    return [(vector / (np.linalg.norm(vector) or 1)).tolist() for vector in vectors]

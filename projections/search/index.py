@@ -1,0 +1,145 @@
+"""One search space: the chunks of every generation, as one embedding model and one language see them."""
+
+import hashlib
+import re
+import uuid
+from collections.abc import Callable
+from itertools import islice
+
+from contracts.ports import ArtifactStore
+from contracts.search import Chunk, Generation, Labels, Mode, Passage, Where
+from contracts.vectors import Payload, Point, Sparse, VectorIndex
+from projections.search.chunks import ChunkStore
+from projections.search.embedding import Embedder
+from projections.search.query import Query, parse
+from projections.search.ranking import Ranked, rank
+from projections.search.retrieval import Admit, Sought, gather
+from projections.search.settings import SearchSettings
+from projections.search.terms import spans, weights
+
+FORMAT = 1
+"""Raise it when the terms of a text change: that makes a new space."""
+POINTS_A_WRITE = 256
+LEAST_DEPTH = 40
+
+_POINT_IDS = uuid.UUID("6d1f0c52-3b0e-4c87-9a53-0d3b5e7a41c9")
+
+
+class SearchIndex:
+    def __init__(
+        self,
+        settings: SearchSettings,
+        open_vectors: Callable[[str, int], VectorIndex],
+        artifacts: ArtifactStore,
+        secret: bytes,
+    ) -> None:
+        self.embedder = Embedder(settings)
+        self.space = _space(self.embedder.model.name, settings.language)
+        self._language = settings.language
+        self._vectors = open_vectors(self.space, self.embedder.dimensions)
+        self._chunks = ChunkStore(artifacts, self.space)
+        # Keyed, so that the vector store alone cannot be asked whether it holds a number.
+        self._hasher = hashlib.blake2s(key=hashlib.sha256(b"search terms" + secret).digest(), digest_size=4)
+
+    def write(self, generation: Generation, labels: Labels, chunks: list[Chunk]) -> None:
+        """Durable on return. A repeat changes nothing."""
+        if self._vectors.count(generation.id) > len(chunks):
+            self.drop(generation.id)  # An earlier try had more chunks, for a title or notes that have changed since.
+        places = self._chunks.put(generation, chunks)
+        for start in range(0, len(chunks), POINTS_A_WRITE):
+            batch = chunks[start : start + POINTS_A_WRITE]
+            points = []
+            for number, dense in enumerate(self.embedder.embed([chunk.text for chunk in batch]), start):
+                details = chunks[number].file_id is None
+                payload = Payload(
+                    document_id=generation.document_id,
+                    version_id=generation.version_id,
+                    generation_id=generation.id,
+                    chunk_index=number,
+                    checksum=generation.checksum,
+                    document_type=labels.document_type,
+                    entity_type=labels.entity_type,
+                    entity=labels.entity,
+                    details=details,
+                    offset=places[number][0],
+                    length=places[number][1],
+                )
+                sparse = self._hashed(weights(chunks[number].text, self._language, details))
+                points.append(Point(str(uuid.uuid5(_POINT_IDS, f"{generation.id}/{number}")), dense, sparse, payload))
+            self._vectors.upsert(points)
+
+    def count(self, generation_id: str) -> int:
+        return self._vectors.count(generation_id)
+
+    def generations(self) -> dict[str, int]:
+        """What the index really holds: how many points each generation has."""
+        return self._vectors.generations()
+
+    def drop(self, generation_id: str) -> None:
+        self._vectors.delete("generation_id", generation_id)
+
+    def drop_version(self, version_id: str) -> None:
+        self._vectors.delete("version_id", version_id)
+
+    def drop_document(self, document_id: str) -> None:
+        self._vectors.delete("document_id", document_id)
+
+    def relabel(self, document_id: str, labels: Labels) -> None:
+        self._vectors.relabel(document_id, labels)
+
+    def compact(self) -> None:
+        """Afterwards the store's files hold nothing of what was dropped before. Search goes on meanwhile."""
+        self._vectors.compact()
+
+    def check(self) -> None:
+        self._vectors.check()
+
+    def close(self) -> None:
+        self._chunks.close()
+        self._vectors.close()
+
+    def search(self, query: str, mode: Mode, where: Where, limit: int, admit: Admit) -> list[Passage]:
+        """`admit` takes generation ids, and returns those that are active and that the caller may see."""
+        parsed = parse(query, self._language)
+        if not parsed.terms or limit < 1:
+            return []
+        candidates = gather(self._vectors, self._sought(parsed, mode), where, max(LEAST_DEPTH, 3 * limit), admit)
+        return self._passages(rank(candidates, 1.0), parsed, limit)
+
+    def _sought(self, query: Query, mode: Mode) -> Sought:
+        # To an embedding model, one invoice number is much like another.
+        dense = (
+            self.embedder.embed_query(query.text) if mode == "semantic" or (mode == "hybrid" and query.words) else []
+        )
+        if mode == "semantic":
+            return Sought({}, {}, {}, dense)
+        anchors = {term: weight for term, weight in query.terms.items() if term in query.anchors}
+        hints = {term: weight for term, weight in query.terms.items() if term not in query.anchors}
+        return Sought(self._hashed(anchors), self._hashed(hints), self._hashed(query.identifiers), dense)
+
+    def _passages(self, ranked: list[Ranked], query: Query, limit: int) -> list[Passage]:
+        passages: list[Passage] = []
+        waiting = iter(ranked)
+        while hits := list(islice(waiting, limit - len(passages))):
+            for hit, chunk in zip(hits, self._chunks.get([hit.candidate.payload for hit in hits]), strict=True):
+                if chunk is None:
+                    continue
+                matched = spans(chunk.text, self._language, frozenset(query.anchors))
+                # Terms are hashed to 32 bits, so only the text can tell that a match is real.
+                if matched or hit.by_meaning:
+                    generation_id = hit.candidate.payload["generation_id"]
+                    passages.append(Passage(generation_id=generation_id, chunk=chunk, spans=matched, score=hit.score))
+        return passages
+
+    def _hashed(self, terms: dict[str, float]) -> Sparse:
+        sparse: Sparse = {}
+        for term, weight in terms.items():
+            hasher = self._hasher.copy()
+            hasher.update(term.encode())
+            sparse[int.from_bytes(hasher.digest())] = weight
+        return sparse
+
+
+def _space(model: str, language: str) -> str:
+    name = re.sub("[^a-z0-9]+", "-", model.rsplit("/", 1)[-1].lower())[:40].strip("-")
+    return f"{language}-{name}-{hashlib.sha256(f'{FORMAT} {model}'.encode()).hexdigest()[:8]}"

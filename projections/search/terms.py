@@ -1,0 +1,102 @@
+"""The keyword half of a chunk: its terms, their BM25 weights, and where they stand."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from projections.search.codes import DIGIT, codes
+from projections.search.units import ATOM, GRAPHEME, PIECE, Unit, plain, units
+from projections.search.words import fold, stems
+
+K1, B = 1.2, 0.75
+AVERAGE_WORDS = 120
+"""Of a chunk. A point's weights are fixed when it is written, so the true average cannot be used."""
+ROOT_LETTERS = 5
+
+CODE, ROOT = "#", "~"
+"""Marks that keep other kinds of term apart from stems."""
+
+
+def weights(text: str, language: str, details: bool = False) -> dict[str, float]:
+    """A title gets no credit for being short, and an identifier counts the same in any chunk."""
+    text = plain(text)
+    found = list(units(text))
+    counts = Counter(term for unit in found for term in word_terms(unit, language))
+    length = sum(len(unit.text) // 2 + 1 if unit.unspaced else 1 for unit in found)
+    damping = K1 if details else K1 * (1 - B + B * length / AVERAGE_WORDS)
+    weighed = {term: count * (K1 + 1) / (count + damping) for term, count in counts.items()}
+    for code in codes(text, found):
+        weighed[CODE + code.term] = max(code.worth, weighed.get(CODE + code.term, 0))
+    return weighed
+
+
+def spans(text: str, language: str, wanted: frozenset[str]) -> list[tuple[int, int]]:
+    """Where the wanted terms stand in the text, in order, with those that overlap merged."""
+    text = plain(text)
+    found = list(units(text))
+    places = []
+    for unit in found:
+        if not wanted.isdisjoint(word_terms(unit, language)):
+            terms = _placed_terms(unit.text, unit.unspaced, language)
+            places += [(unit.start + start, unit.start + end) for term, start, end in terms if term in wanted]
+    if any(term.startswith(CODE) for term in wanted):
+        places += [(code.start, code.end) for code in codes(text, found) if CODE + code.term in wanted]
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(places):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def word_terms(unit: Unit, language: str) -> tuple[str, ...]:
+    if len(unit.text) > 40:
+        return _word_terms.__wrapped__(unit.text, unit.unspaced, language)
+    return _word_terms(unit.text, unit.unspaced, language)
+
+
+@lru_cache(maxsize=50_000)
+def _word_terms(text: str, unspaced: bool, language: str) -> tuple[str, ...]:
+    return tuple(term for term, _, _ in _placed_terms(text, unspaced, language))
+
+
+def _placed_terms(text: str, unspaced: bool, language: str) -> Iterator[tuple[str, int, int]]:
+    if unspaced:
+        yield from characters_and_pairs(text)
+        return
+    for word, start, end in words_in(text):
+        yield from ((stem, start, end) for stem in stems(word, language))
+        if beginning := root(word):
+            yield beginning, start, end
+
+
+def words_in(text: str) -> list[tuple[str, int, int]]:
+    """`e-mail` is `e`, `mail` and `email`, which also mends a word that a line's end has broken."""
+    if DIGIT.search(text):
+        return [(piece[0], *piece.span()) for piece in PIECE.finditer(text) if len(piece[0]) > 2 and piece[0].isalpha()]
+    words = [(atom[0], *atom.span()) for atom in ATOM.finditer(text)]
+    if len(words) > 1:
+        words.append(("".join(word for word, _, _ in words), 0, len(text)))
+    if len(words) > 3 and (broken := text.find("\n")) > 0:
+        before = max(word for word in words[:-1] if word[2] <= broken and not ATOM.search(text, word[2], broken))
+        after = words[words.index(before) + 1]
+        words.append((before[0] + after[0], before[1], after[2]))
+    return words
+
+
+def root(word: str) -> str | None:
+    """A word's first letters, which stand in for the stemmer in the archive's other languages."""
+    folded = fold(word)
+    return ROOT + folded[:ROOT_LETTERS] if len(folded) >= ROOT_LETTERS else None
+
+
+def characters_and_pairs(text: str) -> Iterator[tuple[str, int, int]]:
+    """Overlapping pairs find the words of a script without spaces, with no dictionary."""
+    previous: tuple[str, int] | None = None
+    for match in GRAPHEME.finditer(text):
+        character = fold(match[0])
+        yield character, *match.span()
+        if previous:
+            yield previous[0] + character, previous[1], match.end()
+        previous = character, match.start()
