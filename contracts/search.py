@@ -43,6 +43,7 @@ class Where:
     document_type: str | None = None
     entities: frozenset[str] | None = None
     also_documents: frozenset[str] = frozenset()
+    entity_type: str | None = None
 
 
 class Passage(Shape):

@@ -12,7 +12,7 @@ Sparse = dict[int, float]
 """Weights by 32-bit term hash. A probe's weights are multiplied by each term's IDF among the live points."""
 Owner = Literal["generation_id", "version_id", "document_id"]
 
-FILTERED_FIELDS = ("generation_id", "version_id", "document_id", "document_type", "entity")
+FILTERED_FIELDS = ("generation_id", "version_id", "document_id", "document_type", "entity_type", "entity")
 
 
 class Payload(TypedDict):

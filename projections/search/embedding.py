@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 RETRY_SECONDS = 15
-BATCH = 8
-"""On a CPU, larger batches are no faster, and take far more memory."""
 
 _LOADING = Problem(code=Code.EMBEDDING_UNAVAILABLE, detail="The embedding model is loading.")
 _registry = threading.Lock()
@@ -68,10 +66,8 @@ class Embedder:
         return len(self._ready().counter.encode(text, add_special_tokens=False))
 
     def embed(self, texts: list[str]) -> list[Dense]:
-        # A batch is padded to its longest text, so texts of like length go together.
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        vectors = _unit(self._ready().model.passage_embed([texts[index] for index in order], batch_size=BATCH))
-        return [vector for _, vector in sorted(zip(order, vectors, strict=True))]
+        """One at a time: on a CPU a batch is no faster, takes more memory, and keeps a query off the cores."""
+        return _unit(self._ready().model.passage_embed(texts, batch_size=1))
 
     def embed_query(self, text: str) -> Dense:
         """Waits for a model that is loading from disk, but not for a download."""
@@ -116,7 +112,7 @@ class Embedder:
 
         folder = self.model.fetch()
         with _registry:
-            model = self.model.open(folder, threads=None)
+            model = self.model.open(folder)
         counter, _ = load_tokenizer(folder)
         limit = min((counter.truncation or {})["max_length"], LONGEST_CHUNK) - counter.num_special_tokens_to_add(False)
         counter.no_truncation()

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from contracts.errors import Code, Refusal
 from projections.search.settings import SearchSettings
@@ -41,7 +41,7 @@ class Model:
             return Path(str(cached[-1])).parent
         return Path(snapshot_download(self.source, allow_patterns=[*needed, *TOKENIZER_FILES]))
 
-    def open(self, folder: Path, threads: int | None) -> "TextEmbedding":
+    def open(self, folder: Path) -> "TextEmbedding":
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
 
@@ -56,7 +56,16 @@ class Model:
                 model_file=self.network,
             )
         # fastembed creates its cache folder even when it is handed the files.
-        return TextEmbedding(self.name, str(folder), threads, specific_model_path=str(folder), cuda=False)
+        model = TextEmbedding(self.name, str(folder), specific_model_path=str(folder), cuda=False, lazy_load=True)
+        engine: Any = model.model
+        engine.add_extra_session_options = _without_spinning
+        engine.load_onnx_model()
+        return model
+
+
+def _without_spinning(options: Any, _: object) -> None:
+    """Idle threads spin by default, which doubles the cost of embedding beside OCR. fastembed has no switch for it."""
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
 
 
 def choose_model(settings: SearchSettings) -> Model:

@@ -167,6 +167,8 @@ def _conditions(where: Where) -> list[Any]:
         must.append(_is("document_id", where.document_id))
     if where.document_type is not None:
         must.append(_is("document_type", where.document_type))
+    if where.entity_type is not None:
+        must.append(_is("entity_type", where.entity_type))
     if where.entities is not None:
         must.append(_among("entity", where.entities))
     if must and where.also_documents:
