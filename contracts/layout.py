@@ -19,9 +19,17 @@ def manifest(document_id: str, version_id: str) -> str:
     return f"{version(document_id, version_id)}manifest.json"
 
 
-def pages(document_id: str, version_id: str) -> str:
-    """Readings of single pages and files, kept until they are put together."""
-    return f"{version(document_id, version_id)}pages/"
+def pages(document_id: str, version_id: str, reading: int) -> str:
+    """The parts of one reading, kept until they are put together."""
+    return f"{version(document_id, version_id)}pages/{reading}/"
+
+
+def extraction(document_id: str, version_id: str, reading: int) -> str:
+    return f"{pages(document_id, version_id, reading)}extraction.json"
+
+
+def page(document_id: str, version_id: str, reading: int, file_id: str, number: int) -> str:
+    return f"{pages(document_id, version_id, reading)}{file_id}-{number}.json"
 
 
 def text(document_id: str, version_id: str, digest: str) -> str:

@@ -1,0 +1,159 @@
+"""Documents and their versions."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import model_validator
+
+from contracts.api.base import Actor, Body, ForeignId, Id, Moment, Name, Paging, Text
+from contracts.api.entities import Linking
+from contracts.errors import Problem
+from contracts.shape import Shape
+from contracts.words import DocumentType, EntityType, Hold, Lane, Phase, Retention, State
+
+
+class UploadForm(Body):
+    activate: bool = True
+    lane: Lane = "interactive"
+
+
+class DocumentForm(UploadForm, Linking):
+    title: Name | None = None
+    document_type: DocumentType = "other"
+    notes: Text = ""
+
+
+class VersionForm(UploadForm):
+    expected_active_version_id: Id | None = None
+
+
+class DocumentPatch(Linking):
+    """Fields that are left out stay. Null for both entity fields removes the link."""
+
+    title: Name | None = None
+    document_type: DocumentType | None = None
+    notes: Text | None = None
+
+    @property
+    def relinks(self) -> bool:
+        return bool({"entity_type", "entity_id"} & self.model_fields_set)
+
+
+class Activation(Body):
+    """Null expects that no version is active. Left out, nothing is expected."""
+
+    expected_active_version_id: Id | None = None
+
+
+class Narrowing(Body):
+    """Filters of lists and search. An entity includes what lies under it; a type alone means linked to that type."""
+
+    entity_type: EntityType | None = None
+    entity_id: ForeignId | None = None
+    document_type: DocumentType | None = None
+    document_id: Id | None = None
+
+    @model_validator(mode="after")
+    def _id_has_a_type(self) -> Self:
+        if self.entity_id and not self.entity_type:
+            raise ValueError("entityId needs entityType")
+        return self
+
+
+class DocumentFilter(Paging, Narrowing):
+    q: Name | None = None
+    state: State | None = None
+    """Of any of its versions."""
+    uploader: Name | None = None
+    """A user's id or name."""
+    since: Moment | None = None
+    until: Moment | None = None
+
+
+class IngestionFilter(Paging, Narrowing):
+    state: State | None = None
+    lane: Lane | None = None
+    flagged: bool | None = None
+
+
+class Receipt(Shape):
+    document_id: str
+    version_id: str
+    state: State
+    phase: Phase | None
+    status_url: str
+    error: Problem | None
+
+
+class FileView(Shape):
+    file_id: str
+    file_name: str
+    mime_type: str
+    size: int
+    pages: int
+    sha256: str
+    original_url: str
+
+
+class Ingestion(Shape):
+    document_id: str
+    version_id: str
+    title: str
+    number: int
+    state: State
+    phase: Phase | None
+    lane: Lane
+    completed_pages: int
+    total_pages: int
+    flag_count: int
+    waiting_for: Problem | None = None
+    error: Problem | None
+    held_because: Hold | None
+    content_sha256: str | None
+    """A keyed hash of the native or approved text."""
+    revises: str | None
+    artifacts: Retention
+    files: list[FileView]
+    uploader: Actor
+    reviewer: Actor | None
+    created_at: datetime
+    state_since: datetime
+
+    @property
+    def receipt(self) -> Receipt:
+        return Receipt(
+            document_id=self.document_id,
+            version_id=self.version_id,
+            state=self.state,
+            phase=self.phase,
+            status_url=f"/ingestions/{self.version_id}",
+            error=self.error,
+        )
+
+
+class DocumentView(Shape):
+    document_id: str
+    title: str
+    document_type: DocumentType
+    notes: str
+    entity_type: EntityType | None
+    entity_id: str | None
+    entity_name: str | None
+    active_version_id: str | None
+    latest_version_id: str | None
+    state: State
+    """Of the latest version."""
+    file_names: list[str]
+    """Of the active version, or failing that the latest."""
+    mime_types: list[str]
+    thumbnail_url: str | None
+    uploader: Actor
+    created_at: datetime
+
+
+class Overview(Shape):
+    documents: int
+    versions: dict[str, int]
+    """By state."""
+    pages_waiting: int
+    waiting_for: list[Problem] = []

@@ -1,0 +1,93 @@
+"""Reviews, and the text of a version."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from contracts.api.base import Body, Id, Text
+from contracts.pages import Box, Flag, Method, PageFlag
+from contracts.shape import Shape
+
+Hash = Annotated[str, StringConstraints(max_length=128)]
+LineText = Annotated[str, StringConstraints(max_length=20_000, pattern=r"^[^\x00\r\n]*$")]
+
+
+def _on_the_page(box: Box) -> Box:
+    if not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
+        raise ValueError("a box is [x0, y0, x1, y1], each 0 to 1, with x0 < x1 and y0 < y1")
+    return box
+
+
+class Correction(Body):
+    line_id: Annotated[str, StringConstraints(max_length=64)]
+    expected_line_sha256: Hash
+    text: LineText
+    """Empty drops the line."""
+
+
+class Addition(Body):
+    file_id: Id
+    page: int
+    text: Annotated[LineText, Field(min_length=1)]
+    box: Annotated[Box, AfterValidator(_on_the_page)] | None = None
+
+
+class Approval(Body):
+    candidate_sha256: Hash
+    corrections: list[Correction] = []
+    additions: list[Addition] = []
+    expected_active_version_id: Id | None = None
+
+
+class Rejection(Body):
+    reason: Annotated[Text, Field(min_length=1)]
+
+
+class Retry(Body):
+    reason: Text = ""
+
+
+class FileChoice(Body):
+    file_id: Id | None = None
+
+
+class PageChoice(FileChoice):
+    page: int | None = Field(None, ge=1)
+
+
+class ImageSize(Body):
+    width: int | None = Field(None, ge=1, le=10_000)
+    """Rounded up to a size that is kept."""
+
+
+class LineView(Shape):
+    line_id: str
+    line_sha256: str
+    text: str
+    box: Box | None
+    confidence: float | None
+    flags: list[Flag]
+
+
+class PageView(Shape):
+    page: int
+    method: Method
+    image_url: str | None
+    turn: int
+    native_text: str
+    flags: list[PageFlag]
+    lines: list[LineView]
+
+
+class FilePages(Shape):
+    file_id: str
+    file_name: str
+    pages: list[PageView]
+
+
+class Pages(Shape):
+    files: list[FilePages]
+
+
+class Review(Pages):
+    candidate_sha256: str

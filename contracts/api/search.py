@@ -1,0 +1,38 @@
+"""Search results."""
+
+from pydantic import Field
+
+from contracts.api.documents import Narrowing
+from contracts.pages import Box
+from contracts.search import Mode
+from contracts.shape import Shape
+from contracts.words import DocumentType, EntityType
+
+
+class SearchQuery(Narrowing):
+    q: str
+    limit: int = Field(10, ge=1, le=100)
+    mode: Mode = "hybrid"
+
+
+class Hit(Shape):
+    document_id: str
+    version_id: str
+    title: str
+    document_type: DocumentType
+    entity_type: EntityType | None
+    entity_id: str | None
+    file_id: str
+    file_name: str
+    page: int
+    matched: str
+    """`text`, or `details` for the title, file names and notes, which are cited as the first page."""
+    text: str
+    spans: list[tuple[int, int]]
+    """What matched in `text`, in code points."""
+    boxes: list[Box]
+    score: float
+
+
+class Hits(Shape):
+    hits: list[Hit]

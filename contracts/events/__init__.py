@@ -1,0 +1,7 @@
+"""Every event of the log, one module a subject. Importing the package registers them all."""
+
+import pkgutil
+from importlib import import_module
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,61 @@
+"""What happens to a document as a whole."""
+
+from contracts.events.base import Event, Link, Sealed, Subject
+from contracts.shape import Shape
+from contracts.words import DocumentType
+from contracts.work import Work, work_key
+
+
+class Details(Shape):
+    title: Sealed
+    notes: Sealed
+    document_type: DocumentType
+    link: Link | None
+
+
+class DocumentEvent(Event):
+    def subject(self, stream: str) -> Subject:
+        return Subject("document", stream, stream)
+
+
+class DocumentCreated(DocumentEvent, name="document.created"):
+    details: Details
+
+
+class DocumentChanged(DocumentEvent, name="document.changed"):
+    details: Details
+    relabel: bool
+    """The type or the link changed, and the index's filter fields must follow."""
+
+    def calls_for(self, stream: str) -> list[Work]:
+        return [Work(kind="relabel", subject=stream, document_id=stream)] if self.relabel else []
+
+
+class DocumentRelabelled(DocumentEvent, name="document.relabelled"):
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("relabel", stream)]
+
+
+class DocumentErased(DocumentEvent, name="document.erased"):
+    """Its keys were destroyed in the same transaction."""
+
+    def calls_for(self, stream: str) -> list[Work]:
+        return [Work(kind="purge", subject=stream, document_id=stream)]
+
+
+class DocumentPurged(DocumentEvent, name="document.purged"):
+    """Its artifacts and points are gone too."""
+
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("purge", stream)]
+
+
+class OriginalDownloaded(Event, name="original.downloaded"):
+    """A stream of its own each, so that readers never contend with the document."""
+
+    document_id: str
+    version_id: str
+    file_id: str
+
+    def subject(self, stream: str) -> Subject:
+        return Subject("version", self.version_id, self.document_id)

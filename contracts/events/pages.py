@@ -1,0 +1,44 @@
+"""What happens to one page in one reading of a version. Each page is its own stream."""
+
+from contracts.events.base import Event, Subject
+from contracts.pages import Judgement
+from contracts.words import Lane
+from contracts.work import Work, work_key
+
+
+class PageEvent(Event):
+    document_id: str
+    version_id: str
+    file_id: str
+
+    def subject(self, stream: str) -> Subject:
+        return Subject("version", self.version_id, self.document_id)
+
+
+class PageJudged(PageEvent, name="page.judged"):
+    reading: int
+    lane: Lane
+    judgement: Judgement
+
+    def calls_for(self, stream: str) -> list[Work]:
+        if self.judgement.verdict != "ocr":
+            return []
+        return [
+            Work(
+                kind="ocr",
+                subject=stream,
+                document_id=self.document_id,
+                version_id=self.version_id,
+                reading=self.reading,
+                lane=self.lane,
+            )
+        ]
+
+
+class PageRead(PageEvent, name="page.read"):
+    page: int
+    lines: int
+    flags: int
+
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("ocr", stream)]

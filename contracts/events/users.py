@@ -1,0 +1,39 @@
+"""Users and their credentials. The secrets themselves are in the vault, hashed."""
+
+from contracts.events.base import Event, Link, Sealed
+from contracts.shape import Shape
+from contracts.words import Role
+
+
+class Profile(Shape):
+    name: Sealed
+    role: Role
+    scopes: list[Link]
+    """None at all means everything."""
+
+
+class UserCreated(Event, name="user.created"):
+    profile: Profile
+
+
+class UserChanged(Event, name="user.changed"):
+    profile: Profile
+
+
+class PasswordSet(Event, name="user.password_set"):
+    pass
+
+
+class TokenIssued(Event, name="user.token_issued"):
+    token_id: str
+    label: Sealed
+    configured: bool
+    """It came from DEEDBOOK_ADMIN_TOKEN, and is revoked when that changes."""
+
+
+class TokenRevoked(Event, name="user.token_revoked"):
+    token_id: str
+
+
+class UserErased(Event, name="user.erased"):
+    pass

@@ -1,0 +1,67 @@
+"""The event store's port: the log, and beside it the vault of what must stay deletable."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from contracts.events.base import Envelope, Event, Stamp
+
+
+class Entry(NamedTuple):
+    """A key, a credential or a claim. Erasing its owner deletes it."""
+
+    name: str
+    owner: str
+    value: str
+    expires: float | None = None
+    """Seconds since the epoch."""
+
+
+class Record(NamedTuple):
+    stream: str
+    version: int
+    stamp: Stamp
+    event: Event
+
+
+@dataclass
+class Commit:
+    """All or nothing. Deletions come before new entries."""
+
+    records: list[Record] = field(default_factory=list)
+    unchanged: dict[str, int] = field(default_factory=dict)
+    """Streams that the decision rested on, with the version that each must still have."""
+    delete_names: list[str] = field(default_factory=list)
+    delete_owners: list[str] = field(default_factory=list)
+    delete_expired: float | None = None
+    entries: list[Entry] = field(default_factory=list)
+
+
+class Conflict(Exception):
+    """A stream moved, or an entry's name is taken. Load again and decide again."""
+
+
+class EventStore(Protocol):
+    """Every call raises `Unavailable` within seconds while the database is away or full."""
+
+    def commit(self, commit: Commit) -> None: ...
+
+    def stream(self, stream: str) -> list[Record]: ...
+
+    def after(self, position: int, limit: int) -> list[Envelope]:
+        """`position` is 0 or that of an event."""
+
+    def head(self) -> int: ...
+
+    def wait(self, position: int, seconds: float) -> None:
+        """Returns once the log may have passed `position`, or when the time is up."""
+
+    def entries(self, names: Collection[str]) -> dict[str, Entry]:
+        """Expired ones too: the caller has the clock."""
+
+    def all_entries(self) -> Iterator[Entry]: ...
+
+    def scrub(self) -> None:
+        """Removes what deleted entries left in the database's files."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,48 @@
+"""The artifacts that hold a version's text."""
+
+from contracts.pages import Box, Extracted, FileText
+from contracts.shape import Shape
+
+
+class VersionText(Shape):
+    reading: int
+    """Part of the hash, so that an approval of one reading never fits another."""
+    files: list[FileText]
+
+    @property
+    def flag_count(self) -> int:
+        return sum(page.flag_count for file in self.files for page in file.pages)
+
+
+class Extraction(Shape):
+    """What was known of each file, by its id, before OCR."""
+
+    files: dict[str, list[Extracted]]
+
+
+class Change(Shape):
+    """A line that a reviewer corrected, dropped (`after` is empty) or added (`line_id` is None)."""
+
+    file_id: str
+    page: int
+    line_id: str | None
+    before: str
+    after: str
+    box: Box | None
+
+
+class Changes(Shape):
+    changes: list[Change]
+
+
+class ManifestFile(Shape):
+    file_id: str
+    sha256: str
+    size: int
+    media_type: str
+
+
+class Manifest(Shape):
+    installation: str
+    """Whose files these are, so that a service pointed at another's storage never sweeps them away."""
+    files: list[ManifestFile]

@@ -1,0 +1,43 @@
+"""The fixed vocabulary of the API and the log."""
+
+from typing import Literal, get_args
+from uuid import NAMESPACE_OID, uuid4, uuid5
+
+EntityType = Literal[
+    "party",
+    "property",
+    "property_unit",
+    "contract",
+    "bank_transaction",
+    "expected_expense",
+    "utility_bill",
+    "maintenance_request",
+    "expense",
+]
+DocumentType = Literal["contract", "invoice", "bill", "identity_document", "receipt", "photo", "report", "other"]
+State = Literal[
+    "pending", "indexing", "review_required", "ready", "active", "superseded", "rejected", "failed", "purging", "purged"
+]
+Phase = Literal["extracting", "ocr", "embedding"]
+Hold = Literal["not_requested", "active_version_moved", "later_upload_active"]
+"""Why a version stopped at `ready`."""
+Retention = Literal["present", "retention_deleting", "retention_deleted"]
+Lane = Literal["interactive", "import"]
+LANES: tuple[Lane, ...] = get_args(Lane)
+"""In the order in which they are served."""
+Role = Literal["reader", "editor", "reviewer", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)
+"""Each may do all that those before it may."""
+
+SYSTEM = "system"
+POLICY = "policy"
+"""The actors that are not users: the service itself, and approval by DEEDBOOK_REVIEW=flagged."""
+
+
+def new_id() -> str:
+    return str(uuid4())
+
+
+def derived_id(*parts: object) -> str:
+    """The same id for the same parts, in every process and release."""
+    return str(uuid5(NAMESPACE_OID, ":".join(map(str, parts))))

@@ -1,0 +1,67 @@
+"""Commands by which workers report what they have read."""
+
+from contracts.errors import Problem
+from contracts.events.pages import PageJudged
+from contracts.pages import Page
+from contracts.texts import Extraction
+from contracts.work import Work
+from domain.document import Document
+from domain.ledger import Transaction
+from domain.page import PageReading, page_id
+from domain.version import Version
+
+
+def record_extraction(tx: Transaction, version: Version, extraction: Extraction, reused: dict[str, str]) -> None:
+    document = tx.load(Document, version.document_id)
+    waiting = {
+        file_id: numbers
+        for file_id, pages in extraction.files.items()
+        if (numbers := [page.judgement.page for page in pages if page.text is None])
+    }
+    if not document.finish_extraction(version.id, version.reading, waiting, reused):
+        return
+    for file_id, pages in extraction.files.items():
+        for page in pages:
+            tx.new(PageReading, page_id(version.id, version.reading, file_id, page.judgement.page)).record(
+                PageJudged(
+                    document_id=document.id,
+                    version_id=version.id,
+                    file_id=file_id,
+                    reading=version.reading,
+                    lane=version.lane,
+                    judgement=page.judgement,
+                )
+            )
+    if not waiting:
+        document.finish_pages(version.id)
+
+
+def record_page(tx: Transaction, stream: str, text: Page) -> None:
+    page = tx.load(PageReading, stream)
+    document = tx.load(Document, page.judged.document_id)
+    version = document.versions[page.judged.version_id]
+    if page.read or not version.in_reading(page.judged.reading):
+        return
+    page.finish(text)
+    # The unread page that ends this search is loaded, so if it is read at this very moment one of us runs again.
+    # Pages are read roughly in order, so from the back the search is short.
+    ids = (
+        page_id(version.id, version.reading, file_id, number)
+        for file_id, numbers in reversed(version.ocr_pages.items())
+        for number in reversed(numbers)
+    )
+    if all(tx.load(PageReading, id).read for id in ids):
+        document.finish_pages(version.id)
+
+
+def record_failure(tx: Transaction, work: Work, problem: Problem) -> None:
+    """Fails the version that a reading or an indexing was for, if that work is still wanted."""
+    document = tx.load(Document, work.document_id)
+    version = document.versions[work.version_id or ""]
+    if version.gone or (work.kind == "ocr" and tx.load(PageReading, work.subject).read):
+        return
+    detail = tx.keys.seal(version.id, problem.detail)
+    if work.kind == "index":
+        document.fail_indexing(version.id, work.subject, problem.code, detail)
+    else:
+        document.fail_reading(version.id, work.reading, problem.code, detail)

@@ -1,0 +1,105 @@
+"""Commands on users, their tokens and their passwords."""
+
+import secrets
+from collections.abc import Iterable
+from hashlib import sha256
+from unicodedata import normalize
+
+from contracts.api.users import NewUser, UserPatch
+from contracts.errors import Code, Refusal
+from contracts.events.users import Profile
+from contracts.words import derived_id, new_id
+from domain.ledger import Transaction
+from domain.user import User
+
+FIRST_ADMIN = derived_id("first admin")
+
+
+def new_secret() -> str:
+    return f"dbk_{secrets.token_urlsafe(32)}"
+
+
+def credential_name(kind: str, secret: str) -> str:
+    """Secrets are random and long, so one fast hash protects them."""
+    return f"{kind}:{sha256(secret.encode()).hexdigest()}"
+
+
+def name_claim(tx: Transaction, name: str) -> str:
+    return f"user-name:{tx.installation.digest(normalize('NFKC', name).casefold())}"
+
+
+def password_owner(user_id: str) -> str:
+    """Names the password's entry, and owns it and the sessions that it opened."""
+    return f"password:{user_id}"
+
+
+def _claim_name(tx: Transaction, user_id: str, name: str) -> None:
+    if (taken := tx.entry(name_claim(tx, name))) and taken.value != user_id:
+        raise Refusal(Code.NAME_TAKEN, "Another user has this name. Choose a different one.")
+    tx.claim(name_claim(tx, name), user_id, user_id)
+
+
+def create_user(tx: Transaction, user_id: str, new: NewUser, password_hash: str | None = None) -> str:
+    tx.make_key(user_id)
+    _claim_name(tx, user_id, new.name)
+    scopes = [tx.link(user_id, scope.type, scope.id) for scope in new.scopes]
+    tx.load(User, user_id).create(Profile(name=tx.keys.seal(user_id, new.name), role=new.role, scopes=scopes))
+    if password_hash:
+        set_password(tx, user_id, password_hash)
+    return user_id
+
+
+def change_user(tx: Transaction, user_id: str, patch: UserPatch, admin_ids: Iterable[str]) -> None:
+    user = tx.load(User, user_id)
+    user.require_present()
+    update: dict[str, object] = {"role": patch.role or user.profile.role}
+    if patch.name and patch.name != (old_name := tx.keys.unseal(user.profile.name)):
+        tx.release(name_claim(tx, old_name))
+        _claim_name(tx, user_id, patch.name)
+        update["name"] = tx.keys.seal(user_id, patch.name)
+    if patch.scopes is not None:
+        update["scopes"] = [tx.link(user_id, scope.type, scope.id) for scope in patch.scopes]
+    user.change(user.profile.model_copy(update=update), (tx.load(User, id) for id in admin_ids))
+
+
+def erase_user(tx: Transaction, user_id: str, admin_ids: Iterable[str]) -> None:
+    user = tx.load(User, user_id)
+    user.erase(tx.load(User, id) for id in admin_ids)
+    tx.shred(user_id, password_owner(user_id), *user.tokens)
+
+
+def set_password(tx: Transaction, user_id: str, password_hash: str) -> None:
+    tx.load(User, user_id).set_password()
+    tx.shred(password_owner(user_id))
+    tx.claim(password_owner(user_id), password_owner(user_id), password_hash)
+
+
+def issue_token(tx: Transaction, user_id: str, token_id: str, secret: str, label: str, configured: bool = False) -> str:
+    user = tx.load(User, user_id)
+    user.require_present()
+    user.issue_token(token_id, tx.keys.seal(user_id, label), configured)
+    tx.claim(credential_name("token", secret), token_id, user_id)
+    return token_id
+
+
+def revoke_token(tx: Transaction, user_id: str, token_id: str) -> None:
+    tx.load(User, user_id).revoke_token(token_id)
+    tx.shred(token_id)
+
+
+def ensure_first_admin(tx: Transaction, configured: str | None) -> str | None:
+    """Returns a token that it had to make up, which nobody can be shown again."""
+    admin = tx.load(User, FIRST_ADMIN)
+    if admin.stored_version == 0:
+        create_user(tx, FIRST_ADMIN, NewUser(name="admin", role="admin"))
+        if not configured:
+            issue_token(tx, FIRST_ADMIN, new_id(), made := new_secret(), "First start")
+            return made
+    if configured and admin.present and not tx.entry(credential_name("token", configured)):
+        token_id = tx.installation.id("token", configured)
+        # A token that was revoked stays revoked, whatever the settings still say.
+        if token_id not in admin.revoked:
+            for earlier in [token for token in admin.tokens.values() if token.configured]:
+                revoke_token(tx, FIRST_ADMIN, earlier.token_id)
+            issue_token(tx, FIRST_ADMIN, token_id, configured, "DEEDBOOK_ADMIN_TOKEN", configured=True)
+    return None

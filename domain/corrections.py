@@ -1,0 +1,81 @@
+"""Applying a reviewer's corrections to a candidate text: all of them, or none."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from contracts.api.review import Addition, Correction
+from contracts.errors import Code, Refusal
+from contracts.pages import Line, Page
+from contracts.texts import Change, VersionText
+
+
+def line_id(file_index: int, page: int, line_index: int) -> str:
+    return f"f{file_index + 1}-p{page}-l{line_index + 1}"
+
+
+def line_sha256(line: Line) -> str:
+    return sha256(line.text.encode()).hexdigest()
+
+
+def correct(
+    candidate: VersionText, corrections: Sequence[Correction] = (), additions: Sequence[Addition] = ()
+) -> tuple[VersionText, list[Change]]:
+    """The approved text has no flags left: approving settles them."""
+    by_line = {correction.line_id: correction for correction in corrections}
+    if len(by_line) < len(corrections):
+        raise Refusal(Code.INVALID_REQUEST, "A line is corrected twice. Send one correction a line.")
+    added: dict[tuple[str, int], list[Addition]] = {}
+    for addition in additions:
+        added.setdefault((addition.file_id, addition.page), []).append(addition)
+
+    changes: list[Change] = []
+
+    def corrected(file_index: int, file_id: str, page: Page) -> Page:
+        lines = []
+        for index, line in enumerate(page.lines):
+            id, update = line_id(file_index, page.page, index), dict[str, object](flags=[])
+            correction = by_line.pop(id, None)
+            if correction and correction.expected_line_sha256 != line_sha256(line):
+                raise Refusal(Code.STALE_LINE, f"Line {id} is not the line that was corrected. Load the review again.")
+            if correction and correction.text != line.text:
+                after = correction.text if correction.text.strip() else ""
+                changes.append(
+                    Change(file_id=file_id, page=page.page, line_id=id, before=line.text, after=after, box=line.box)
+                )
+                if not after:
+                    continue
+                update |= {"text": after, "confidence": 1.0, "char_confidences": []}
+            lines.append(line.model_copy(update=update))
+        for new in added.pop((file_id, page.page), []):
+            changes.append(
+                Change(file_id=file_id, page=page.page, line_id=None, before="", after=new.text, box=new.box)
+            )
+            _insert(lines, new)
+        return page.model_copy(update={"lines": lines, "flags": []})
+
+    files = [
+        file.model_copy(update={"pages": [corrected(index, file.file_id, page) for page in file.pages]})
+        for index, file in enumerate(candidate.files)
+    ]
+    if by_line:
+        raise Refusal(Code.STALE_LINE, f"This text has no line {next(iter(by_line))}. Load the review again.")
+    if added:
+        raise Refusal(Code.INVALID_REQUEST, "An addition names a file or a page that this version does not have.")
+    return candidate.model_copy(update={"files": files}), changes
+
+
+def _insert(lines: list[Line], new: Addition) -> None:
+    """Puts it after the nearest line above it in its column, or to its left in its row. With no box it goes last."""
+    place = len(lines)
+    if new.box:
+        x0, y0, x1, y1 = new.box
+        middle = (y0 + y1) / 2
+        before = [
+            (min(box[3], middle), box[0], index)
+            for index, line in enumerate(lines)
+            if (box := line.box)
+            and (box[0] <= x0 if box[1] <= middle <= box[3] else box[3] < middle and box[0] < x1 and x0 < box[2])
+        ] or [(box[3], box[0], index) for index, line in enumerate(lines) if (box := line.box) and box[3] < middle]
+        place = max(before)[2] + 1 if before else 0
+    block = lines[max(place - 1, 0)].block if lines else 0
+    lines.insert(place, Line(text=new.text, box=new.box, confidence=1.0, block=block))

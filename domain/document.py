@@ -1,0 +1,351 @@
+"""The document aggregate: the state machine of its versions, of which at most one is active.
+
+A person's command that does not fit the state is refused. A worker's report that no longer fits records nothing.
+"""
+
+from typing import Literal
+
+from contracts.errors import Code, Refusal
+from contracts.events import documents, versions
+from contracts.events.base import Event, Sealed, Stamp
+from contracts.events.documents import Details
+from contracts.events.versions import Expectation, StoredFile
+from contracts.words import Hold, Lane, State, derived_id
+from domain.aggregate import Aggregate
+from domain.version import Version
+
+
+class Document(Aggregate):
+    details: Details
+
+    def __init__(self, id: str, stamp: Stamp) -> None:
+        super().__init__(id, stamp)
+        self.state: Literal["absent", "present", "erased", "purged"] = "absent"
+        self.versions: dict[str, Version] = {}
+        self.active_id: str | None = None
+        self.revision = 0
+        """Counts changes of the details, so that a worker can tell that it indexed old ones."""
+        self.relabel_due = False
+        self.retired: set[str] = set()
+        """Generations that are still to be dropped."""
+
+    def apply(self, event: Event, stamp: Stamp) -> None:
+        match event:
+            case documents.DocumentCreated():
+                self.state, self.details = "present", event.details
+            case documents.DocumentChanged():
+                self.details, self.revision = event.details, self.revision + 1
+                self.relabel_due |= event.relabel
+            case documents.DocumentRelabelled():
+                self.relabel_due = False
+            case documents.DocumentErased():
+                self.state, self.active_id, self.relabel_due, self.retired = "erased", None, False, set()
+                for version in self.versions.values():
+                    version.building = version.generation = None
+                    version.enter("purging", stamp)
+            case documents.DocumentPurged():
+                self.state = "purged"
+                for version in self.versions.values():
+                    version.enter("purged", stamp)
+            case versions.VersionAdded():
+                self.versions[event.version_id] = Version(
+                    id=event.version_id,
+                    document_id=self.id,
+                    number=event.number,
+                    upload=self.versions[event.revises].upload if event.revises else event.number,
+                    files=event.files,
+                    lane=event.lane,
+                    activate=event.activate,
+                    expectation=event.expectation,
+                    revises=event.revises,
+                    since=stamp.at,
+                )
+            case versions.VersionActivated():
+                self.active_id = event.version_id
+                if event.superseded:
+                    self.versions[event.superseded].enter("superseded", stamp)
+            case versions.GenerationRetired():
+                self.retired.add(event.generation_id)
+            case versions.GenerationDropped():
+                self.retired.discard(event.generation_id)
+        if isinstance(event, versions.VersionEvent):
+            self.versions[event.version_id].apply(event, stamp)
+
+    @property
+    def active(self) -> Version | None:
+        return self.versions[self.active_id] if self.active_id else None
+
+    def trusted_versions(self) -> list[Version]:
+        """Those with native or approved text, the latest to get it first."""
+        trusted = [version for version in self.versions.values() if version.text and not version.gone]
+        return sorted(trusted, key=lambda version: (version.text_since, version.number), reverse=True)
+
+    def require_present(self) -> None:
+        if self.state != "present":
+            raise Refusal(Code.NOT_FOUND, "There is no such document.")
+
+    def version(self, version_id: str) -> Version:
+        self.require_present()
+        if version_id not in self.versions:
+            raise Refusal(Code.NOT_FOUND, "This document has no such version.")
+        return self.versions[version_id]
+
+    def version_in(self, version_id: str, states: tuple[State, ...], done: str) -> Version:
+        version = self.version(version_id)
+        if version.state not in states:
+            detail = (
+                f"Version {version.number} is {version.state}. Only one that is {' or '.join(states)} can be {done}."
+            )
+            raise Refusal(Code.WRONG_STATE, detail)
+        return version
+
+    # Details
+
+    def create(self, details: Details) -> None:
+        self.record(documents.DocumentCreated(details=details))
+
+    def change(self, details: Details) -> None:
+        self.require_present()
+        before = self.details
+        if details == before:
+            return
+        relabel = (details.document_type, details.link) != (before.document_type, before.link)
+        self.record(documents.DocumentChanged(details=details, relabel=relabel))
+        if (details.title, details.notes) != (before.title, before.notes):
+            for version in self.versions.values():
+                if version.state in ("ready", "active"):
+                    self.reindex(version.id, "interactive")
+
+    def finish_relabel(self, revision: int) -> bool:
+        """False if the details changed meanwhile, and the labels must be written again."""
+        if revision == self.revision and self.relabel_due:
+            self.record(documents.DocumentRelabelled())
+        return revision == self.revision
+
+    # Reading
+
+    def add_version(
+        self, version_id: str, files: list[StoredFile], lane: Lane, activate: bool, expectation: Expectation | None
+    ) -> None:
+        self._add(version_id, files, lane, activate, expectation, None)
+        self.record(versions.ReadingRequested(version_id=version_id, reading=1, lane=lane))
+
+    def revisable(self, version_id: str) -> Version:
+        return self.version_in(version_id, ("active", "ready", "superseded"), "revised")
+
+    def revise(
+        self, source_id: str, version_id: str, files: list[StoredFile], candidate: str, flags: int, lane: Lane
+    ) -> None:
+        """Once approved, the revision takes its source's place if that is still the active one."""
+        source = self.revisable(source_id)
+        self._add(
+            version_id, files, lane, source.state == "active", Expectation(active_version_id=source_id), source_id
+        )
+        self.record(versions.ReviewRequested(version_id=version_id, reading=0, candidate=candidate, flags=flags))
+
+    def _add(
+        self,
+        version_id: str,
+        files: list[StoredFile],
+        lane: Lane,
+        activate: bool,
+        expectation: Expectation | None,
+        revises: str | None,
+    ) -> None:
+        self.require_present()
+        self.record(
+            versions.VersionAdded(
+                version_id=version_id,
+                number=len(self.versions) + 1,
+                files=files,
+                lane=lane,
+                activate=activate,
+                expectation=expectation,
+                revises=revises,
+            )
+        )
+
+    def start_reading(self, version_id: str, reading: int) -> bool:
+        """Whether its files are still to be extracted."""
+        version = self.versions[version_id]
+        if version.in_reading(reading) and version.state == "pending":
+            self.record(versions.ReadingStarted(version_id=version_id, reading=reading))
+        return version.in_reading(reading) and version.phase == "extracting"
+
+    def finish_extraction(
+        self, version_id: str, reading: int, ocr_pages: dict[str, list[int]], reused: dict[str, str]
+    ) -> bool:
+        if wanted := self.start_reading(version_id, reading):
+            self.record(
+                versions.VersionExtracted(version_id=version_id, reading=reading, ocr_pages=ocr_pages, reused=reused)
+            )
+        return wanted
+
+    def finish_pages(self, version_id: str) -> None:
+        version = self.versions[version_id]
+        self.record(versions.PagesRead(version_id=version_id, reading=version.reading, lane=version.lane))
+
+    def finish_reading(self, version_id: str, reading: int, text: str, flags: int, needs_review: bool) -> bool:
+        version = self.versions[version_id]
+        if not version.in_reading(reading):
+            return False
+        if needs_review:
+            self.record(versions.ReviewRequested(version_id=version_id, reading=reading, candidate=text, flags=flags))
+        else:
+            self.record(versions.TextAccepted(version_id=version_id, reading=reading, text=text))
+            self._index(version, version.lane)
+        return True
+
+    def fail_reading(self, version_id: str, reading: int, code: Code, detail: Sealed) -> None:
+        if self.versions[version_id].in_reading(reading):
+            self.record(versions.VersionFailed(version_id=version_id, code=code, detail=detail))
+
+    def retry(self, version_id: str, reason: Sealed | None = None) -> None:
+        version = self.version_in(version_id, ("failed", "rejected"), "retried")
+        self.record(versions.VersionRetried(version_id=version_id, reason=reason))
+        if version.text:
+            self._index(version, version.lane)
+        elif version.revises and version.candidate:
+            self.record(
+                versions.ReviewRequested(
+                    version_id=version_id, reading=version.reading, candidate=version.candidate, flags=version.flags
+                )
+            )
+        else:
+            self.record(
+                versions.ReadingRequested(version_id=version_id, reading=version.reading + 1, lane=version.lane)
+            )
+
+    # Review
+
+    def in_review(self, version_id: str, candidate: str) -> Version:
+        version = self.version_in(version_id, ("review_required",), "approved")
+        if candidate != version.candidate:
+            raise Refusal(Code.STALE_CANDIDATE, "The text has changed since this review was loaded. Load it again.")
+        return version
+
+    def approve(
+        self,
+        version_id: str,
+        candidate: str,
+        text: str,
+        corrections: str | None = None,
+        changed_lines: int = 0,
+        expectation: Expectation | None = None,
+        lane: Lane = "interactive",
+    ) -> None:
+        version = self.in_review(version_id, candidate)
+        self.record(
+            versions.ReviewApproved(
+                version_id=version_id,
+                text=text,
+                corrections=corrections,
+                changed_lines=changed_lines,
+                expectation=expectation or version.expectation,
+            )
+        )
+        self._index(version, lane)
+
+    def reject(self, version_id: str, reason: Sealed, code: Code = Code.REVIEW_REJECTED) -> None:
+        self.version_in(version_id, ("review_required",), "rejected")
+        self.record(versions.ReviewRejected(version_id=version_id, code=code, reason=reason))
+
+    # Indexing and activation
+
+    def _next_generation(self) -> str:
+        return derived_id("generation", self.id, self.stored_version + len(self.pending), self.stamp.at.isoformat())
+
+    def _index(self, version: Version, lane: Lane) -> None:
+        self.record(versions.IndexingRequested(version_id=version.id, generation_id=self._next_generation(), lane=lane))
+
+    def _retire(self, version: Version, *generations: str | None) -> None:
+        for generation in filter(None, generations):
+            self.record(versions.GenerationRetired(version_id=version.id, generation_id=generation))
+
+    def reindex(self, version_id: str, lane: Lane | None, delete_first: bool = False) -> str:
+        """Returns the new generation. With no lane, no work is queued and the caller writes it."""
+        version = self.version_in(version_id, ("active", "ready"), "indexed again")
+        self._retire(version, version.building, version.generation if delete_first else None)
+        generation = self._next_generation()
+        self.record(versions.ReindexRequested(version_id=version_id, generation_id=generation, lane=lane))
+        return generation
+
+    def finish_indexing(self, version_id: str, generation: str, chunks: int, revision: int) -> None:
+        """`revision` is that of the details that went into the index."""
+        version = self.versions[version_id]
+        if generation != version.building:
+            return
+        if version.state == "indexing":
+            hold = self._hold(version)
+            self.record(
+                versions.VersionIndexed(version_id=version_id, generation_id=generation, chunks=chunks, hold=hold)
+            )
+            if hold is None:
+                self._activate(version)
+        else:
+            previous = version.generation
+            self.record(versions.VersionReindexed(version_id=version_id, generation_id=generation, chunks=chunks))
+            self._retire(version, previous)
+        if revision != self.revision:
+            self.reindex(version_id, "interactive")
+
+    def fail_indexing(self, version_id: str, generation: str, code: Code, detail: Sealed) -> None:
+        """A version that was only being indexed again keeps its state and its generation."""
+        version = self.versions[version_id]
+        if generation == version.building:
+            self._retire(version, generation)
+            if version.state == "indexing":
+                self.record(versions.VersionFailed(version_id=version_id, code=code, detail=detail))
+
+    def finish_drop(self, version_id: str, generation: str) -> None:
+        if generation in self.retired:
+            self.record(versions.GenerationDropped(version_id=version_id, generation_id=generation))
+
+    def _hold(self, version: Version) -> Hold | None:
+        if not version.activate:
+            return "not_requested"
+        if version.expectation and version.expectation.active_version_id != self.active_id:
+            return "active_version_moved"
+        if self.active and self.active.upload > version.upload and not version.rolling_back:
+            return "later_upload_active"
+        return None
+
+    def _activate(self, version: Version) -> None:
+        previous = self.active
+        self.record(versions.VersionActivated(version_id=version.id, superseded=self.active_id))
+        if previous:
+            self._retire(previous, previous.building, previous.generation)
+
+    def activate(self, version_id: str, expectation: Expectation | None) -> None:
+        """A ready version becomes active at once. A superseded one is indexed afresh first."""
+        version = self.version_in(version_id, ("ready", "superseded", "active"), "activated")
+        if expectation and expectation.active_version_id != self.active_id:
+            now = f"Version {self.active.number} is" if self.active else "No version is"
+            raise Refusal(Code.ACTIVE_VERSION_MOVED, f"{now} active now. Look at the document again, then decide.")
+        if version.state == "ready":
+            self._activate(version)
+        elif version.state == "superseded":
+            expectation = Expectation(active_version_id=self.active_id)
+            self.record(versions.RollbackRequested(version_id=version_id, expectation=expectation))
+            self._index(version, "interactive")
+
+    # Erasure
+
+    def purge(self, version_id: str) -> None:
+        version = self.version(version_id)
+        if version.state == "active":
+            detail = "The active version goes only with its document. Activate another first, or erase the document."
+            raise Refusal(Code.WRONG_STATE, detail)
+        if not version.gone:
+            self._retire(version, version.building, version.generation)
+            self.record(versions.PurgeStarted(version_id=version_id))
+
+    def erase(self) -> None:
+        self.require_present()
+        self.record(documents.DocumentErased())
+
+    def finish_purge(self, version_id: str | None) -> None:
+        if version_id is None and self.state == "erased":
+            self.record(documents.DocumentPurged())
+        elif version_id and self.state == "present" and self.versions[version_id].state == "purging":
+            self.record(versions.VersionPurged(version_id=version_id))

@@ -1,0 +1,57 @@
+"""What the passing of time does to a version."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from contracts.errors import Code
+from contracts.events.versions import RetentionFinished, RetentionStarted
+from contracts.policy import Policy
+from domain.commands.documents import purge_version
+from domain.document import Document
+from domain.ledger import Transaction
+from domain.version import Version
+
+Trim = Literal["images", "working_data"]
+Step = Trim | Literal["expire", "purge"]
+
+
+def step_due(version: Version, now: datetime, policy: Policy) -> Step | None:
+    def older(since: datetime | None, days: float) -> bool:
+        return since is not None and (now - since) / timedelta(days=1) >= days
+
+    if version.state == "review_required":
+        return "expire" if version.lane != "import" and older(version.since, policy.review_expiry_days) else None
+    kept = {
+        "failed": policy.failed_retention_days,
+        "rejected": policy.failed_retention_days,
+        "superseded": policy.superseded_retention_days,
+    }
+    if version.state in kept and older(version.since, kept[version.state]):
+        if policy.retention_purges:
+            return "purge"
+        return None if version.retention.get("working_data") == "retention_deleted" else "working_data"
+    if not version.gone and older(version.decided, policy.image_retention_days):
+        return None if version.retention.get("images") == "retention_deleted" else "images"
+    return None
+
+
+def take_step(tx: Transaction, document_id: str, version_id: str, policy: Policy) -> tuple[Step | None, Version]:
+    """Records the step that is due. After a trim, the caller deletes the artifacts and calls `finish_trim`."""
+    document = tx.load(Document, document_id)
+    version = document.versions[version_id]
+    step = step_due(version, tx.stamp.at, policy)
+    if step == "expire":
+        reason = f"Nobody reviewed it within {policy.review_expiry_days:g} days. Retry it to review it now."
+        document.reject(version_id, tx.keys.seal(version_id, reason), Code.REVIEW_EXPIRED)
+    elif step == "purge":
+        purge_version(tx, document_id, version_id)
+    elif step and step not in version.retention:
+        document.record(RetentionStarted(version_id=version_id, reading=version.reading, what=step))
+    return step, version
+
+
+def finish_trim(tx: Transaction, document_id: str, version_id: str, what: Trim) -> None:
+    document = tx.load(Document, document_id)
+    version = document.versions[version_id]
+    if version.retention.get(what) == "retention_deleting":
+        document.record(RetentionFinished(version_id=version_id, reading=version.reading, what=what))

@@ -1,0 +1,112 @@
+"""A version's state. Its rules are the document's, because activation spans versions."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from contracts.errors import Code, Refusal
+from contracts.events import versions as events
+from contracts.events.base import Stamp
+from contracts.events.versions import Expectation, StoredFile
+from contracts.words import Lane, Phase, Retention, State
+
+
+@dataclass
+class Version:
+    id: str
+    document_id: str
+    number: int
+    upload: int
+    """The number of the upload that it stems from: its own, or that of the version that it revises."""
+    files: list[StoredFile]
+    lane: Lane
+    activate: bool
+    expectation: Expectation | None
+    revises: str | None
+    since: datetime
+    """When it entered its state."""
+    state: State = "pending"
+    phase: Phase | None = None
+    reading: int = 0
+    ocr_pages: dict[str, list[int]] = field(default_factory=dict)
+    reused: dict[str, str] = field(default_factory=dict)
+    candidate: str | None = None
+    flags: int = 0
+    text: str | None = None
+    """The keyed hash of its native or approved text."""
+    corrections: str | None = None
+    text_since: datetime | None = None
+    decided: datetime | None = None
+    rolling_back: bool = False
+    building: str | None = None
+    """The generation that is being written."""
+    generation: str | None = None
+    """The generation that is whole."""
+    chunks: int = 0
+    retention: dict[str, Retention] = field(default_factory=dict)
+
+    @property
+    def gone(self) -> bool:
+        return self.state in ("purging", "purged")
+
+    def file(self, file_id: str) -> StoredFile:
+        if file := next((file for file in self.files if file.file_id == file_id), None):
+            return file
+        raise Refusal(Code.NOT_FOUND, "This version has no such file.")
+
+    def in_reading(self, reading: int) -> bool:
+        return self.reading == reading and (self.state == "pending" or self.phase in ("extracting", "ocr"))
+
+    def enter(self, state: State, stamp: Stamp, phase: Phase | None = None) -> None:
+        if state != self.state:
+            self.state, self.since = state, stamp.at
+            self.retention = {}
+        self.phase = phase
+
+    def apply(self, event: events.VersionEvent, stamp: Stamp) -> None:
+        match event:
+            case events.ReadingRequested():
+                self.reading, self.lane, self.candidate, self.decided = event.reading, event.lane, None, None
+                self.enter("pending", stamp)
+            case events.ReadingStarted():
+                self.enter("indexing", stamp, "extracting")
+            case events.VersionExtracted():
+                self.ocr_pages, self.reused, self.phase = event.ocr_pages, event.reused, "ocr"
+            case events.TextAccepted():
+                self.text, self.text_since = event.text, stamp.at
+            case events.ReviewRequested():
+                self.candidate, self.flags, self.decided = event.candidate, event.flags, None
+                self.enter("review_required", stamp)
+            case events.ReviewApproved():
+                self.text, self.text_since, self.decided = event.text, stamp.at, stamp.at
+                self.corrections, self.expectation = event.corrections, event.expectation
+            case events.ReviewRejected():
+                self.decided = stamp.at
+                self.enter("rejected", stamp)
+            case events.VersionFailed():
+                self.enter("failed", stamp)
+            case events.RollbackRequested():
+                self.activate, self.expectation, self.rolling_back = True, event.expectation, True
+            case events.IndexingRequested():
+                self.building = event.generation_id
+                self.enter("indexing", stamp, "embedding")
+            case events.ReindexRequested():
+                self.building = event.generation_id
+            case events.VersionIndexed():
+                self.building, self.generation, self.chunks = None, event.generation_id, event.chunks
+                self.enter("ready", stamp)
+            case events.VersionReindexed():
+                self.building, self.generation, self.chunks = None, event.generation_id, event.chunks
+            case events.GenerationRetired() if event.generation_id == self.building:
+                self.building = None
+            case events.GenerationRetired() if event.generation_id == self.generation:
+                self.generation = None
+            case events.VersionActivated():
+                self.enter("active", stamp)
+            case events.RetentionStarted():
+                self.retention[event.what] = "retention_deleting"
+            case events.RetentionFinished():
+                self.retention[event.what] = "retention_deleted"
+            case events.PurgeStarted():
+                self.enter("purging", stamp)
+            case events.VersionPurged():
+                self.enter("purged", stamp)
