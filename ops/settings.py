@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError
@@ -24,6 +24,9 @@ class Settings(BaseSettings, Policy, ReadingSettings, SearchSettings):
     admin_token: SecretStr | None = Field(None, min_length=8, description="The first admin's bearer token")
     url: str | None = Field(None, description="The server that client commands talk to")
     token: SecretStr | None = Field(None, description="The bearer token of client commands")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least level that is logged"
+    )
     database_url: SecretStr | None = Field(None, description="PostgreSQL, for the event store and the read tables")
     qdrant_url: str | None = Field(None, description="A Qdrant server")
     qdrant_api_key: SecretStr | None = Field(None, description="Its API key")

@@ -1,0 +1,37 @@
+"""What handlers work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from contracts.keys import Keys
+from contracts.policy import Policy
+from contracts.ports import ArtifactStore, Reader
+from domain.document import Document
+from domain.ledger import Ledger
+from domain.version import Version
+from projections.contents import Contents
+from projections.indexes import Indexes
+from projections.tables import ReadTables
+
+
+@dataclass
+class Bench:
+    ledger: Ledger
+    tables: ReadTables
+    artifacts: ArtifactStore
+    reader: Reader
+    indexes: Indexes
+    policy: Policy
+    staging: Path
+    scrub: Callable[[int], None]
+    """Clears the databases' files of what was erased up to a position."""
+
+    def document(self, document_id: str) -> Document:
+        return self.ledger.view().load(Document, document_id)
+
+    def keys(self) -> Keys:
+        return Keys(self.ledger.store)
+
+    def contents(self, version: Version) -> Contents:
+        return Contents(self.artifacts, self.keys(), version.document_id, version.id)

@@ -1,0 +1,47 @@
+"""Deleting what an event has retired, purged or erased."""
+
+from consumers.bench import Bench
+from contracts import layout
+from contracts.words import SYSTEM
+from contracts.work import Work
+from domain.document import Document
+
+
+def _drop_generation(bench: Bench, document_id: str, version_id: str, generation: str) -> None:
+    bench.artifacts.delete(layout.generation(document_id, version_id, generation))
+    for index in bench.indexes.all():
+        index.drop(generation)
+
+
+def drop(bench: Bench, work: Work) -> None:
+    version_id = work.version_id or ""
+    if work.subject in bench.document(work.document_id).retired:
+        _drop_generation(bench, work.document_id, version_id, work.subject)
+        bench.ledger.run(SYSTEM, lambda tx: tx.load(Document, work.document_id).finish_drop(version_id, work.subject))
+
+
+def purge(bench: Bench, work: Work) -> None:
+    """The text goes first, since the vector store, which may be away, holds none."""
+    document = bench.document(work.document_id)
+    if work.version_id is None and document.state == "erased":
+        bench.artifacts.delete(layout.document(document.id))
+        bench.scrub(work.position)
+        for index in bench.indexes.all():
+            index.drop_document(document.id)
+    elif work.version_id and document.versions[work.version_id].state == "purging":
+        bench.artifacts.delete(layout.version(document.id, work.version_id))
+        bench.scrub(work.position)
+        for index in bench.indexes.all():
+            index.drop_version(work.version_id)
+    else:
+        return
+    bench.ledger.run(SYSTEM, lambda tx: tx.load(Document, document.id).finish_purge(work.version_id))
+
+
+def undo_if_unwanted(bench: Bench, document_id: str, version_id: str, generation: str | None = None) -> None:
+    """For after a handler's writes, which may have come later than the purge or drop that was meant to remove them."""
+    version = bench.document(document_id).versions[version_id]
+    if version.gone:
+        bench.contents(version).delete()
+    if generation and generation not in (version.building, version.generation):
+        _drop_generation(bench, document_id, version_id, generation)

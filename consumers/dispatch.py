@@ -1,0 +1,107 @@
+"""Running one piece of work, for either transport, and deciding which of the three outcomes it had."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import structlog
+
+from consumers import cleanup, extraction, indexing
+from consumers.bench import Bench
+from contracts.errors import Code, DeedbookError, Problem, Refusal, Unavailable
+from contracts.words import SYSTEM
+from contracts.work import Kind, Outcome, Queue, Work
+from domain.attempts import use_attempt
+from domain.commands.reading import record_failure
+from domain.ledger import Transaction
+from domain.waiting import LIFE, note_waiting
+
+log = structlog.get_logger()
+
+
+class Handler(NamedTuple):
+    run: Callable[[Bench, Work], None]
+    fail: Callable[[Transaction, Work, Problem], None] | None = None
+    """Records that the work can never succeed. Work with none, such as an erasure, is never given up."""
+    accident: Code = Code.INTERNAL_ERROR
+
+
+def _writing(run: Callable[[Bench, Work], None], accident: Code) -> Handler:
+    def run_and_tidy(bench: Bench, work: Work) -> None:
+        try:
+            run(bench, work)
+        finally:
+            generation = work.subject if work.kind == "index" else None
+            cleanup.undo_if_unwanted(bench, work.document_id, work.version_id or "", generation)
+
+    return Handler(run_and_tidy, record_failure, accident)
+
+
+HANDLERS: dict[Kind, Handler] = {
+    "extract": _writing(extraction.extract, Code.READING_FAILED),
+    "ocr": _writing(extraction.ocr, Code.READING_FAILED),
+    "assemble": _writing(extraction.assemble, Code.READING_FAILED),
+    "index": _writing(indexing.index, Code.INDEXING_FAILED),
+    "relabel": Handler(indexing.relabel),
+    "drop": Handler(cleanup.drop),
+    "purge": Handler(cleanup.purge),
+}
+
+
+class Dispatcher:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._noted: dict[Queue, tuple[Problem, float]] = {}
+
+    def handle(self, work: Work) -> Outcome:
+        """Never raises."""
+        with structlog.contextvars.bound_contextvars(work=work.key, document_id=work.document_id):
+            try:
+                outcome = self._attempt(work)
+            except Unavailable as error:
+                self._note(work.queue, error.problem)
+                return Outcome.WAIT
+            except Exception:
+                log.exception("work.stuck")
+                return Outcome.AGAIN
+            self._note(work.queue, None)
+            return outcome
+
+    def _attempt(self, work: Work) -> Outcome:
+        handler = HANDLERS[work.kind]
+        try:
+            handler.run(self._bench, work)
+        except Unavailable:
+            raise
+        except Exception as error:
+            if (fail := handler.fail) is None:
+                raise
+            if isinstance(error, DeedbookError):
+                problem = error.problem
+                log.warning("work.failed", code=problem.code)
+            else:
+                problem = Problem(code=handler.accident, detail="An unexpected error; see the log. Then retry.")
+                log.exception("work.failed", code=problem.code)
+            hopeless = isinstance(error, Refusal)
+
+            def record(tx: Transaction) -> Outcome:
+                if not hopeless and use_attempt(tx, work, problem.code):
+                    return Outcome.AGAIN
+                fail(tx, work, problem)
+                return Outcome.DONE
+
+            return self._bench.ledger.run(SYSTEM, record)
+        return Outcome.DONE
+
+    def _note(self, queue: Queue, problem: Problem | None) -> None:
+        noted, at = self._noted.get(queue, (None, 0.0))
+        if problem == noted and (problem is None or time.monotonic() - at < LIFE.total_seconds() / 3):
+            return
+        if problem:
+            log.warning("work.waiting", queue=queue, code=problem.code)
+            self._noted[queue] = (problem, time.monotonic())
+        else:
+            self._noted.pop(queue, None)
+        with suppress(Unavailable):  # The database may be the very thing that is away.
+            self._bench.ledger.run(SYSTEM, lambda tx: note_waiting(tx, queue, problem))

@@ -1,0 +1,102 @@
+"""Reading a version: extract its files, OCR the pages that need it, and put the text together."""
+
+from consumers.bench import Bench
+from contracts import layout
+from contracts.errors import Refusal
+from contracts.events.versions import StoredFile
+from contracts.pages import Extracted, FileText, Judgement, Page
+from contracts.texts import Extraction, VersionText
+from contracts.words import POLICY, SYSTEM
+from contracts.work import Work
+from domain.commands.reading import record_extraction, record_page
+from domain.document import Document
+from domain.ledger import Transaction
+from domain.page import PageReading
+from domain.reading.quality import require_legible
+from domain.version import Version
+
+
+def extract(bench: Bench, work: Work) -> None:
+    def start(tx: Transaction) -> Document | None:
+        document = tx.load(Document, work.document_id)
+        return document if document.start_reading(work.version_id or "", work.reading) else None
+
+    if not (document := bench.ledger.run(SYSTEM, start)):
+        return
+    version, keys = document.versions[work.version_id or ""], bench.keys()
+    files, reused = {}, {}
+    for file in version.files:
+        if earlier := _earlier_text(bench, document, file):
+            reused[file.file_id], files[file.file_id] = earlier
+        else:
+            with bench.contents(version).original(file) as path:
+                files[file.file_id] = bench.reader.extract(path, keys.unseal(file.name))
+    extraction = Extraction(files=files)
+    key = layout.extraction(document.id, version.id, version.reading)
+    bench.artifacts.put(key, extraction.model_dump_json(exclude_defaults=True).encode())
+    bench.ledger.run(SYSTEM, lambda tx: record_extraction(tx, version, extraction, reused))
+
+
+def _earlier_text(bench: Bench, document: Document, file: StoredFile) -> tuple[str, list[Extracted]] | None:
+    """The latest approved or native text of the same bytes, and the version that has it."""
+    keys = bench.keys()
+    for source in document.trusted_versions():
+        for twin in source.files:
+            if keys.unseal(twin.sha256) == keys.unseal(file.sha256):
+                try:
+                    text = bench.contents(source).text(source.text or "")
+                except Refusal:  # It was purged or lost meanwhile, so the file is read afresh.
+                    return None
+                return source.id, [
+                    _reused(page) for it in text.files if it.file_id == twin.file_id for page in it.pages
+                ]
+    return None
+
+
+def _reused(page: Page) -> Extracted:
+    return Extracted(judgement=Judgement(page=page.page, verdict="native", reasons=["reused"]), text=page)
+
+
+def ocr(bench: Bench, work: Work) -> None:
+    page = bench.ledger.view().load(PageReading, work.subject)
+    version = bench.document(work.document_id).versions[page.judged.version_id]
+    if page.read or not version.in_reading(work.reading):
+        return
+    file, number = version.file(page.judged.file_id), page.judged.judgement.page
+    with bench.contents(version).original(file) as path:
+        text = bench.reader.ocr(path, bench.keys().unseal(file.name), number)
+    key = layout.page(work.document_id, version.id, work.reading, file.file_id, number)
+    bench.artifacts.put(key, text.model_dump_json(exclude_defaults=True).encode())
+    bench.ledger.run(SYSTEM, lambda tx: record_page(tx, work.subject, text))
+
+
+def assemble(bench: Bench, work: Work) -> None:
+    version = bench.document(work.document_id).versions[work.version_id or ""]
+    if not version.in_reading(work.reading):
+        return
+    text, keys = _gather(bench, version), bench.keys()
+    fresh = [file for file in text.files if file.file_id not in version.reused]
+    for file in fresh:
+        require_legible(keys.unseal(version.file(file.file_id).name), file.pages)
+    needs_review = any(page.needs_review for file in fresh for page in file.pages)
+    by_policy = needs_review and bench.policy.review == "flagged" and not text.flag_count
+    digest = bench.contents(version).write_text(text)
+
+    def finish(tx: Transaction) -> None:
+        document = tx.load(Document, work.document_id)
+        if document.finish_reading(version.id, work.reading, digest, text.flag_count, needs_review) and by_policy:
+            document.approve(version.id, candidate=digest, text=digest, lane=version.lane)
+
+    bench.ledger.run(POLICY if by_policy else SYSTEM, finish)
+    bench.artifacts.delete(layout.pages(work.document_id, version.id, work.reading))
+
+
+def _gather(bench: Bench, version: Version) -> VersionText:
+    ids = (version.document_id, version.id, version.reading)
+    extraction = Extraction.model_validate_json(bench.artifacts.get(layout.extraction(*ids)))
+
+    def page(file_id: str, it: Extracted) -> Page:
+        return it.text or Page.model_validate_json(bench.artifacts.get(layout.page(*ids, file_id, it.judgement.page)))
+
+    files = [FileText(file_id=id, pages=[page(id, it) for it in pages]) for id, pages in extraction.files.items()]
+    return VersionText(reading=version.reading, files=files)

@@ -1,0 +1,99 @@
+"""Who is calling, and may they? Every route declares its least role through `route`, and one guard enforces it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+from anyio import to_thread
+from litestar.connection import ASGIConnection
+from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
+
+from contracts.api.base import Body
+from contracts.errors import Code, Refusal
+from contracts.words import Role
+from domain.commands.users import credential_name
+from gateway.services import Services
+from projections.rights import Principal
+from projections.views.users import find_principal
+
+Connection = ASGIConnection[Any, Any, Any, Any]
+COOKIE = "deedbook_session"
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Rule:
+    role: Role | None
+    """None for the few routes that anyone may call."""
+    query: type[Body] | None = None
+    form: type[Body] | None = None
+    """The fields that go with the files of a multipart upload."""
+
+
+def route(
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"],
+    path: str,
+    role: Role | None,
+    query: type[Body] | None = None,
+    form: type[Body] | None = None,
+    status: int = 200,
+    **options: Any,
+) -> Callable[[F], HTTPRouteHandler]:
+    """A handler that is not async runs in a thread."""
+    if form:
+        options["request_max_body_size"] = None  # An upload is streamed, under limits of its own.
+
+    def declare(handler: F) -> HTTPRouteHandler:
+        return HTTPRouteHandler(
+            path,
+            http_method=method,
+            status_code=status,
+            opt={"rule": Rule(role, query, form)},
+            sync_to_thread=None if inspect.iscoroutinefunction(handler) else True,
+            operation_id=handler.__name__,
+            summary=handler.__name__.replace("_", " ").capitalize(),
+            tags=[handler.__module__.rpartition(".")[2]],
+            **options,
+        )(handler)
+
+    return declare
+
+
+def require_own_origin(connection: Connection) -> None:
+    """A browser sends our cookie with requests that pages on other ports and subdomains make."""
+    origin = connection.headers.get("origin", "")
+    if not origin.startswith("http") or urlsplit(origin).netloc != connection.headers.get("host"):
+        raise Refusal(Code.FORBIDDEN, "This request came from another site's page. Programs use a bearer token.")
+
+
+def identify(connection: Connection) -> Principal:
+    """Also brings the read tables up to date, so all that the request reads afterwards is fresh."""
+    services: Services = connection.app.state.services
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        name = credential_name("token", token.strip())
+    elif not scheme and (session := connection.cookies.get(COOKIE)):
+        if connection.scope.get("method") not in ("GET", "HEAD"):
+            require_own_origin(connection)
+        name = credential_name("session", session)
+    else:
+        raise Refusal(Code.UNAUTHENTICATED, "Send a token as `Authorization: Bearer TOKEN`, or sign in.")
+    if credential := services.ledger.view().entry(name):
+        with services.tables.fresh() as tables:
+            if principal := find_principal(tables, credential.value):
+                return principal
+    raise Refusal(Code.UNAUTHENTICATED, "This token or session is unknown, revoked or too old. Get a new one.")
+
+
+async def guard(connection: Connection, handler: BaseRouteHandler) -> None:
+    """A handler that declares no rule is for admins."""
+    rule: Rule = handler.opt.get("rule", Rule("admin"))
+    if rule.role is None:
+        return
+    principal = connection.scope["user"] = await to_thread.run_sync(identify, connection)
+    if not principal.may(rule.role):
+        raise Refusal(Code.FORBIDDEN, f"This needs the role {rule.role}, and yours is {principal.role}.")
+    if "\x00" in "".join(map(str, connection.path_params.values())):
+        raise Refusal(Code.NOT_FOUND, "There is nothing at this address.")

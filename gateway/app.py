@@ -1,0 +1,33 @@
+"""The Litestar application."""
+
+from litestar import Litestar
+from litestar.datastructures import State
+from litestar.di import Provide
+from litestar.plugins.pydantic import PydanticPlugin
+
+from gateway.access import guard
+from gateway.call import provide_call
+from gateway.headers import add_default_headers
+from gateway.openapi import openapi_config
+from gateway.problems import problem_response
+from gateway.routes import SUBJECTS, api_routes
+from gateway.services import Services
+from gateway.web import web_routes
+
+WORKER_SUBJECTS = {"health", "metrics"}
+
+
+def create_app(services: Services, workers_only: bool = False) -> Litestar:
+    """A process without the gateway role serves only its health and metrics."""
+    routes = api_routes(subject for subject in SUBJECTS if not workers_only or subject in WORKER_SUBJECTS)
+    return Litestar(
+        routes if workers_only else [*routes, *web_routes()],
+        state=State({"services": services}),
+        guards=[guard],
+        dependencies={"call": Provide(provide_call, sync_to_thread=False)},
+        exception_handlers={Exception: problem_response},
+        before_send=[add_default_headers],
+        plugins=[PydanticPlugin(prefer_alias=True)],
+        logging_config=None,
+        openapi_config=None if workers_only else openapi_config(),
+    )

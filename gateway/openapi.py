@@ -1,0 +1,102 @@
+"""The OpenAPI document, and its page, which loads nothing from another host."""
+
+import re
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from litestar import Litestar, Request, Router
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin, OpenAPIRenderPlugin
+from litestar.routes import HTTPRoute
+from litestar.static_files import create_static_files_router
+
+from contracts.api.base import Body, ProblemDetails
+from gateway.access import Rule, route
+from gateway.problems import MEDIA_TYPE
+
+PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Deedbook API</title>
+<link rel="stylesheet" href="/schema/assets/swagger-ui.css"><div id="api"></div>
+<script src="/schema/assets/swagger-ui-bundle.js"></script><script src="/schema/start.js"></script></html>"""
+START = 'SwaggerUIBundle({url: "/schema/openapi.json", dom_id: "#api", validatorUrl: null});'
+PAGE_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+IDEMPOTENCY_KEY = {"name": "Idempotency-Key", "in": "header", "schema": {"type": "string"}}
+
+
+def _fields(model: type[Body]) -> tuple[dict[str, Any], list[str]]:
+    """A query or a form has no null, only absence."""
+    schema = model.model_json_schema()
+    fields = {}
+    for name, field in schema["properties"].items():
+        plain: dict[str, Any] = next((option for option in field.pop("anyOf", []) if option != {"type": "null"}), {})
+        fields[name] = {key: value for key, value in (field | plain).items() if value is not None and key != "title"}
+    return fields, schema.get("required", [])
+
+
+def _describe(operation: dict[str, Any], method: str, rule: Rule) -> None:
+    problem = {"schema": {"$ref": "#/components/schemas/ProblemDetails"}}
+    answers = {status: answer for status, answer in operation["responses"].items() if status != "400"}
+    if rule.form and "202" in answers:
+        answers |= dict.fromkeys(["200", "201"], answers["202"])
+    operation["responses"] = answers | {"default": {"description": "A problem", "content": {MEDIA_TYPE: problem}}}
+    operation["security"] = [{"bearer": []}] if rule.role else []
+    operation["x-role"] = rule.role
+    parameters = operation.setdefault("parameters", [])
+    if method == "POST" and rule.role:
+        parameters.append(IDEMPOTENCY_KEY)
+    if rule.query:
+        fields, required = _fields(rule.query)
+        parameters += [
+            {"name": name, "in": "query", "required": name in required, "schema": it} for name, it in fields.items()
+        ]
+    if rule.form:
+        fields, required = _fields(rule.form)
+        upload = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
+        schema = {"type": "object", "properties": {"file": upload} | fields, "required": ["file", *required]}
+        operation["requestBody"] = {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
+
+
+def document(app: Litestar) -> dict[str, Any]:
+    """Litestar's document, with what each route's rule adds: its role, its filters and its form."""
+    schema: dict[str, Any] = app.openapi_schema.to_schema()
+    for served in app.routes:
+        for handler in served.route_handlers if isinstance(served, HTTPRoute) else ():
+            for method in handler.http_methods:
+                path = re.sub(r":\w+}", "}", served.path)
+                if operation := schema["paths"].get(path, {}).get(method.lower()):
+                    _describe(operation, method, handler.opt["rule"])
+    problem = ProblemDetails.model_json_schema(ref_template="#/components/schemas/{model}")
+    schema["components"]["schemas"] |= problem.pop("$defs") | {"ProblemDetails": problem}
+    schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+    return schema
+
+
+class _Json(JsonRenderPlugin):
+    def render(self, request: Request[Any, Any, Any], openapi_schema: dict[str, Any]) -> bytes:
+        return super().render(request, document(request.app))
+
+
+class _Page(OpenAPIRenderPlugin):
+    def render(self, request: Request[Any, Any, Any], openapi_schema: dict[str, Any]) -> bytes:
+        return PAGE.encode()
+
+
+@route("GET", "/start.js", None, media_type="text/javascript")
+def openapi_script() -> str:
+    return START
+
+
+def openapi_config() -> OpenAPIConfig:
+    """Litestar's own pages are left out, since each loads from a CDN."""
+    assets = create_static_files_router("/assets", [str(files("swagger_ui") / "static")])
+    router = Router(
+        "/schema",
+        route_handlers=[openapi_script, assets],
+        opt={"rule": Rule(None)},
+        response_headers={"Content-Security-Policy": PAGE_POLICY},
+        include_in_schema=False,
+    )
+    plugins = [_Page(path=["/", "/swagger"]), _Json()]
+    return OpenAPIConfig(
+        "Deedbook", version("deedbook"), use_handler_docstrings=True, render_plugins=plugins, openapi_router=router
+    )

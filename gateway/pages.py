@@ -1,0 +1,44 @@
+"""A version's text, page by page, as the API shows it."""
+
+from contracts.api.review import FilePages, LineView, PageChoice, PageView
+from contracts.pages import Page
+from domain.corrections import line_id, line_sha256
+from domain.version import Version
+from gateway.call import Call
+from projections.shelf import image_url
+
+
+def page_views(call: Call, version: Version, digest: str, choice: PageChoice) -> list[FilePages]:
+    keys = call.services.keys()
+    text = call.services.contents(version.document_id, version.id, keys).text(digest)
+
+    def view(file_index: int, file_id: str, page: Page) -> PageView:
+        return PageView(
+            page=page.page,
+            method=page.method,
+            image_url=image_url(version.id, file_id, page.page) if page.has_image else None,
+            turn=page.turn,
+            native_text=page.native_text,
+            flags=page.flags,
+            lines=[
+                LineView(
+                    line_id=line_id(file_index, page.page, index),
+                    line_sha256=line_sha256(line),
+                    text=line.text,
+                    box=line.box,
+                    confidence=line.confidence,
+                    flags=line.flags,
+                )
+                for index, line in enumerate(page.lines)
+            ],
+        )
+
+    return [
+        FilePages(
+            file_id=file.file_id,
+            file_name=keys.unseal(version.file(file.file_id).name),
+            pages=[view(index, file.file_id, page) for page in file.pages if choice.page in (None, page.page)],
+        )
+        for index, file in enumerate(text.files)
+        if choice.file_id in (None, file.file_id)
+    ]

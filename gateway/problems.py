@@ -1,0 +1,72 @@
+"""Errors as application/problem+json. This is the one table from codes to statuses."""
+
+import errno
+from http import HTTPStatus
+from typing import Any
+
+import structlog
+from litestar import Request, Response
+from litestar.exceptions import HTTPException
+from pydantic import ValidationError
+
+from contracts.api.base import ProblemDetails
+from contracts.errors import Code, DeedbookError, Refusal, Unavailable
+
+log = structlog.get_logger()
+MEDIA_TYPE = "application/problem+json"
+
+_CODES: dict[int, list[Code]] = {
+    400: [Code.INVALID_REQUEST],
+    401: [Code.UNAUTHENTICATED],
+    403: [Code.FORBIDDEN, Code.REBUILD_DISABLED],
+    404: [Code.NOT_FOUND],
+    409: [
+        Code.WRONG_STATE,
+        Code.STALE_CANDIDATE,
+        Code.STALE_LINE,
+        Code.ACTIVE_VERSION_MOVED,
+        Code.EDIT_CONFLICT,
+        Code.NAME_TAKEN,
+        Code.LAST_ADMIN,
+        Code.ENTITY_CYCLE,
+        Code.TOKEN_ALREADY_SHOWN,
+    ],
+    413: [Code.FILE_TOO_LARGE, Code.TOO_MANY_PAGES, Code.TOO_MANY_PIXELS, Code.TOO_MANY_FILES, Code.ARCHIVE_TOO_LARGE],
+    415: [Code.FILE_UNSUPPORTED],
+    429: [Code.TOO_MANY_ATTEMPTS],
+    500: [Code.ARTIFACT_MISSING, Code.ARTIFACT_DAMAGED, Code.INTERNAL_ERROR],
+    507: [Code.STORAGE_FULL],
+}
+_STATUS = {code: status for status, codes in _CODES.items() for code in codes}
+
+
+def status_of(error: DeedbookError) -> int:
+    return _STATUS.get(error.code, 503 if isinstance(error, Unavailable) else 422)
+
+
+def invalid(error: ValidationError) -> Refusal:
+    """Names the fields and the rules, and never repeats the values."""
+    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()[:10]]
+    return Refusal(Code.INVALID_REQUEST, "; ".join(faults))
+
+
+def _described(error: Exception) -> tuple[int, Code, str]:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = Unavailable(Code.STORAGE_FULL, "The server's disk is full. Free some space and send this again.")
+    if isinstance(error, DeedbookError):
+        return status_of(error), error.code, error.detail
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        listed = error.extra if isinstance(error.extra, list) else []
+        faults = "; ".join(f"{fault.get('key', 'body')}: {fault.get('message')}" for fault in listed[:10])
+        return error.status_code, _CODES[404 if error.status_code == 404 else 400][0], faults or error.detail
+    return 500, Code.INTERNAL_ERROR, "An unexpected error. The server's log has the details."
+
+
+def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[str]:
+    status, code, detail = _described(error)
+    if status == 500:
+        log.error("request.failed", code=code, route=request.scope.get("path_template"), exc_info=error)
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(status, {})
+    headers |= getattr(error, "headers", None) or {}
+    body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    return Response(body.model_dump_json(), status_code=status, media_type=MEDIA_TYPE, headers=headers)

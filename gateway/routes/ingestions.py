@@ -1,0 +1,96 @@
+"""A version's progress, and its review."""
+
+from litestar.params import FromPath, JSONBody
+
+from contracts.api.base import Listing
+from contracts.api.documents import Ingestion, IngestionFilter, Receipt
+from contracts.api.review import Approval, PageChoice, Rejection, Retry, Review
+from contracts.errors import Code, Refusal
+from contracts.events.versions import Expectation
+from contracts.texts import Changes
+from domain.corrections import correct
+from domain.document import Document
+from domain.ledger import Transaction
+from gateway.access import route
+from gateway.call import Calling
+from gateway.pages import page_views
+from gateway.versions import load_version, receipt, with_reason
+from projections import shelf
+
+INGESTION = "/ingestions/{version_id:str}"
+
+
+@route("GET", "/ingestions", "reader", query=IngestionFilter)
+def list_ingestions(call: Calling) -> Listing[Ingestion]:
+    """Oldest first. With `state=review_required` this is the review queue."""
+    with call.tables() as tables:
+        found = shelf.list_ingestions(tables, call.principal, call.installation, call.query(IngestionFilter))
+    return with_reason(call, found)
+
+
+@route("GET", INGESTION, "reader")
+def get_ingestion(call: Calling, version_id: FromPath[str]) -> Ingestion:
+    with call.tables() as tables:
+        found = shelf.get_ingestion(tables, call.principal, version_id)
+    return with_reason(call, Listing(items=[found])).items[0]
+
+
+@route("GET", INGESTION + "/review", "reviewer", query=PageChoice)
+def get_review(call: Calling, version_id: FromPath[str]) -> Review:
+    version = load_version(call, version_id)
+    if version.state != "review_required" or not version.candidate:
+        raise Refusal(Code.WRONG_STATE, f"Version {version.number} is {version.state}, so it has no open review.")
+    files = page_views(call, version, version.candidate, call.query(PageChoice))
+    return Review(candidate_sha256=version.candidate, files=files)
+
+
+@route("POST", INGESTION + "/approve", "reviewer")
+def approve(call: Calling, version_id: FromPath[str], data: JSONBody[Approval]) -> Receipt:
+    """Any stale hash gives 409, and nothing is applied."""
+    document_id, expected = load_version(call, version_id).document_id, data.expected_active_version_id
+    contents = call.services.contents(document_id, version_id)
+
+    def command(tx: Transaction) -> str:
+        document = tx.load(Document, document_id)
+        document.in_review(version_id, data.candidate_sha256)
+        text, changes = correct(contents.text(data.candidate_sha256), data.corrections, data.additions)
+        document.approve(
+            version_id,
+            data.candidate_sha256,
+            contents.write_text(text),
+            contents.write_changes(Changes(changes=changes)) if changes else None,
+            len(changes),
+            Expectation(active_version_id=expected) if expected else None,
+        )
+        return version_id
+
+    try:
+        return receipt(call, call.run_once(command, data))
+    except Refusal:
+        # An erasure may have come between the look and the writes.
+        if call.services.ledger.view().load(Document, document_id).versions[version_id].gone:
+            contents.delete()
+        raise
+
+
+@route("POST", INGESTION + "/reject", "reviewer")
+def reject(call: Calling, version_id: FromPath[str], data: JSONBody[Rejection]) -> Receipt:
+    document_id = load_version(call, version_id).document_id
+
+    def command(tx: Transaction) -> str:
+        tx.load(Document, document_id).reject(version_id, tx.keys.seal(version_id, data.reason))
+        return version_id
+
+    return receipt(call, call.run_once(command, data))
+
+
+@route("POST", INGESTION + "/retry", "editor", status=202)
+def retry(call: Calling, version_id: FromPath[str], data: JSONBody[Retry | None] = None) -> Receipt:
+    """Reads a failed or rejected version again. Text that was approved is kept, and only indexed again."""
+    document_id = load_version(call, version_id).document_id
+
+    def command(tx: Transaction) -> str:
+        tx.load(Document, document_id).retry(version_id, tx.keys.seal(version_id, data.reason) if data else None)
+        return version_id
+
+    return receipt(call, call.run_once(command, data))

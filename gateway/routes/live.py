@@ -1,0 +1,62 @@
+"""The live socket. Each listener follows the read tables at its own pace, so a slow one holds up nobody."""
+
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from anyio import to_thread
+from litestar import WebSocket, websocket
+from litestar.exceptions import WebSocketDisconnect
+
+from contracts.errors import DeedbookError, Unavailable
+from gateway.access import Rule, identify
+from gateway.feed import FEEDS, Message
+from gateway.services import Services
+from projections.views.audit import events_between
+
+PAUSE_SECONDS = 0.25
+SEND_SECONDS = 30
+POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
+
+
+# The guard cannot answer a refused socket, so the handler identifies the caller itself, before it accepts.
+@websocket("/live", opt={"rule": Rule(None)})
+async def follow(socket: WebSocket[Any, Any, Any]) -> None:
+    services: Services = socket.app.state.services
+
+    def news(after: int | None) -> tuple[int, list[Message]]:
+        head = services.ledger.store.head()
+        principal = identify(socket)  # Every time, so that a revoked token or a narrowed scope holds at once.
+        if after is None or after >= head:
+            return head, []
+        with services.tables.connect() as tables:
+            events = events_between(tables, principal, after, head)
+            messages = [message for feed in FEEDS for message in feed(tables, events)]
+        return events[-1].position if events else head, messages
+
+    async def until_closed(scope: anyio.CancelScope) -> None:
+        with suppress(WebSocketDisconnect):
+            while True:
+                await socket.receive_data("text")
+        scope.cancel()
+
+    async def send_news(position: int) -> None:
+        while True:
+            position, messages = await to_thread.run_sync(news, position)
+            with anyio.fail_after(SEND_SECONDS):
+                for message in messages:
+                    await socket.send_json(message)
+            await anyio.sleep(PAUSE_SECONDS)
+
+    try:
+        start, _ = await to_thread.run_sync(news, None)
+        await socket.accept()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(until_closed, tasks.cancel_scope)
+            await send_news(start)
+    except* (Unavailable, TimeoutError):
+        await socket.close(TRY_AGAIN_LATER)
+    except* DeedbookError:
+        await socket.close(POLICY_VIOLATION)
+    except* (WebSocketDisconnect, OSError):
+        pass

@@ -1,0 +1,33 @@
+"""What routes work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from contracts.api.health import Health, SweepReport
+from contracts.keys import Keys
+from contracts.policy import Policy
+from contracts.ports import ArtifactStore, Reader
+from domain.ledger import Ledger
+from projections.contents import Contents
+from projections.indexes import Indexes
+from projections.tables import ReadTables
+
+
+@dataclass
+class Services:
+    ledger: Ledger
+    tables: ReadTables
+    artifacts: ArtifactStore
+    reader: Reader
+    indexes: Indexes
+    policy: Policy
+    staging: Path
+    health: Callable[[], Health]
+    sweep: Callable[[], SweepReport]
+
+    def keys(self) -> Keys:
+        return Keys(self.ledger.store)
+
+    def contents(self, document_id: str, version_id: str, keys: Keys | None = None) -> Contents:
+        return Contents(self.artifacts, keys or self.keys(), document_id, version_id)

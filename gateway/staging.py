@@ -1,0 +1,119 @@
+"""Receiving a multipart upload: each file goes to disk as it arrives, and the first byte past a limit ends it."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+from unicodedata import normalize
+
+from anyio import to_thread
+from multipart import MultipartError, MultipartSegment, PushMultipartParser
+
+from contracts.errors import Code, Refusal
+from contracts.policy import Policy
+from contracts.words import new_id
+from gateway.call import Call
+
+MIB = 1 << 20
+MOST_FIELD_BYTES = 256 * 1024
+MOST_FIELDS = 20
+
+
+@dataclass
+class StagedFile:
+    file_id: str
+    name: str
+    path: Path
+    size: int = 0
+    sha256: str = ""
+
+
+@dataclass
+class Upload:
+    files: list[StagedFile] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    """Those that are not empty, since a form sends all its inputs."""
+
+
+def _file_name(sent: str) -> str:
+    last = re.split(r"[/\\]", normalize("NFC", sent))[-1]
+    return re.sub(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]", " ", last).strip()[-255:] or "file"
+
+
+class _Receiver:
+    def __init__(self, boundary: str, folder: Path, policy: Policy, closing: ExitStack) -> None:
+        self.upload = Upload()
+        self.parser = PushMultipartParser(boundary, max_segment_count=policy.max_files + MOST_FIELDS)
+        self._folder, self._policy, self._closing = folder, policy, closing
+        self._name, self._value, self._hash = "", bytearray(), hashlib.sha256()
+        self._file: IO[bytes] | None = None
+
+    def take(self, chunk: bytes) -> None:
+        for part in self.parser.parse(chunk):
+            if isinstance(part, MultipartSegment):
+                self._begin(part)
+            elif part:
+                self._write(part)
+            else:
+                self._end()
+
+    def _begin(self, segment: MultipartSegment) -> None:
+        self._name, self._value = segment.name or "", bytearray()
+        if self._name != "file":
+            return
+        if len(self.upload.files) >= self._policy.max_files:
+            detail = f"A version holds at most {self._policy.max_files} files. Split them among several documents."
+            raise Refusal(Code.TOO_MANY_FILES, detail)
+        staged = StagedFile(id := new_id(), _file_name(segment.filename or ""), self._folder / id)
+        self.upload.files.append(staged)
+        self._file, self._hash = self._closing.enter_context(staged.path.open("wb")), hashlib.sha256()
+
+    def _write(self, content: bytes) -> None:
+        if self._file is None:
+            self._value += content
+            if len(self._value) > MOST_FIELD_BYTES:
+                raise Refusal(Code.INVALID_REQUEST, "A field is too long. Files go in parts named `file`.")
+            return
+        staged, most = self.upload.files[-1], self._policy.max_file_mib
+        staged.size += len(content)
+        if staged.size > most * MIB:
+            detail = f"{staged.name} is larger than {most} MiB. Split it, or raise DEEDBOOK_MAX_FILE_MIB."
+            raise Refusal(Code.FILE_TOO_LARGE, detail)
+        self._hash.update(content)
+        self._file.write(content)
+
+    def _end(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file, self.upload.files[-1].sha256 = None, self._hash.hexdigest()
+        elif self._name in self.upload.fields:
+            raise Refusal(Code.INVALID_REQUEST, f"{self._name} is given more than once.")
+        elif self._value:
+            self.upload.fields[self._name] = self._value.decode()
+
+
+@asynccontextmanager
+async def staged(call: Call) -> AsyncIterator[Upload]:
+    """The files last until the context ends."""
+    media_type, options = call.request.content_type
+    if media_type != "multipart/form-data":
+        raise Refusal(Code.INVALID_REQUEST, "Send multipart/form-data, with each file in a part named `file`.")
+    call.services.staging.mkdir(0o700, exist_ok=True)
+    with ExitStack() as closing:
+        folder = Path(closing.enter_context(tempfile.TemporaryDirectory(dir=call.services.staging)))
+        try:
+            receiver = _Receiver(options.get("boundary", ""), folder, call.services.policy, closing)
+            async for chunk in call.request.stream():
+                if not receiver.parser.closed:
+                    await to_thread.run_sync(receiver.take, chunk)
+            receiver.parser.close()
+        except (MultipartError, UnicodeDecodeError):
+            detail = "The multipart body is cut short or malformed, or a field is not UTF-8 text."
+            raise Refusal(Code.INVALID_REQUEST, detail) from None
+        if not receiver.upload.files:
+            raise Refusal(Code.INVALID_REQUEST, "There is no part named `file`.")
+        yield receiver.upload

@@ -1,0 +1,46 @@
+"""Options and output that several commands share."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from contracts.words import DocumentType, EntityType
+
+data_option = click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="The data folder.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+type_option = click.option("--type", "document_type", type=click.Choice(get_args(DocumentType)), help="Document type.")
+
+
+def parse_entity(text: str) -> tuple[str, str]:
+    type_, _, id_ = text.partition(":")
+    if type_ not in get_args(EntityType) or not id_:
+        raise click.BadParameter(f"write TYPE:ID, where TYPE is one of {', '.join(get_args(EntityType))}")
+    return type_, id_
+
+
+entity_option = click.option("--entity", type=parse_entity, metavar="TYPE:ID", help="An entity, such as property:P-1.")
+
+
+def plain(text: object) -> str:
+    """Users' text must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", str(text))
+
+
+def say(text: object = "", err: bool = False) -> None:
+    click.echo(plain(text), err=err)
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(value))
+
+
+def progress_bar() -> Progress:
+    """It shows only on a terminal."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    return Progress(*columns, console=console, disable=not console.is_terminal, transient=True)

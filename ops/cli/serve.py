@@ -1,0 +1,48 @@
+"""`deedbook serve`."""
+
+import os
+import signal
+import threading
+from pathlib import Path
+
+import click
+
+from ops.cli._options import data_option, say
+from ops.settings import load_settings
+from ops.transports.transport import ALL_ROLES
+
+
+def _roles(text: str) -> frozenset[str]:
+    roles = frozenset(role.strip() for role in text.split(","))
+    if not roles <= set(ALL_ROLES):
+        raise click.BadParameter(f"the roles are {', '.join(ALL_ROLES)}")
+    return roles
+
+
+@click.command()
+@data_option
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8400, show_default=True)
+@click.option("--roles", type=_roles, default=",".join(ALL_ROLES), metavar="A,B", show_default=True)
+def command(data: Path | None, host: str, port: int, roles: frozenset[str]) -> None:
+    """Run the service."""
+    from ops.logs import configure_logs
+    from ops.server import serving
+
+    settings, stopping = load_settings(data=data), threading.Event()
+    configure_logs(settings.log_level)
+    os.umask(0o077)
+
+    def stop(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # A second signal does not wait.
+        stopping.set()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    with serving(settings, host, port, roles) as server:
+        say(f"Deedbook is at {server.url}, with its data in {settings.data}")
+        if server.new_token:
+            say(f"The admin's token, shown only this once: {server.new_token}")
+        if server.sign_in_url:
+            say(f"This link signs the admin in once: {server.sign_in_url}")
+        stopping.wait()

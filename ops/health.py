@@ -1,0 +1,44 @@
+"""Readiness: a section for each part that a process's roles use."""
+
+from collections.abc import Callable, Collection
+
+from consumers.bench import Bench
+from contracts.api.health import Health, Part
+from contracts.errors import Problem, Unavailable
+from ops.transports.transport import Transport
+from projections.views.work import backlog
+
+INDEX_ROLES = {"gateway", "index", "rebuild", "housekeeping"}
+STORAGE_ROLES = INDEX_ROLES | {"extract", "ocr"}
+OCR_ROLES = {"ocr", "rebuild"}
+
+
+def _part(check: Callable[[], Problem | dict[str, float] | None]) -> Part:
+    try:
+        found = check()
+    except Unavailable as error:
+        found = error.problem
+    return Part(ok=False, problem=found) if isinstance(found, Problem) else Part(ok=True, figures=found or {})
+
+
+def check_health(bench: Bench, transport: Transport, roles: Collection[str]) -> Health:
+    def queues() -> dict[str, float]:
+        with bench.tables.connect() as connection:
+            return {f"{queue}.{lane}": count for (queue, lane), count in backlog(connection).items()}
+
+    parts = {"database": _part(lambda: {"position": bench.ledger.store.head()})}
+    if parts["database"].ok:
+        try:
+            parts |= {"queues": _part(queues)} | transport.health()
+        except Unavailable as error:
+            parts["database"] = Part(ok=False, problem=error.problem)
+    if STORAGE_ROLES & set(roles):
+        parts["storage"] = _part(bench.artifacts.check)
+    if OCR_ROLES & set(roles):
+        parts["ocr"] = _part(bench.reader.ocr_blocker)
+    if INDEX_ROLES & set(roles):
+        parts["embedding"] = _part(lambda: bench.indexes.serving().embedder.blocker())
+        # The store is opened for a model's dimensions, so it cannot be asked before the model is there.
+        if parts["embedding"].ok:
+            parts["vectors"] = _part(lambda: bench.indexes.serving().check())
+    return Health(ok=all(part.ok for part in parts.values()), parts=parts)

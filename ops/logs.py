@@ -1,0 +1,46 @@
+"""Logs: one JSON object a line, with ids and codes and never content."""
+
+import logging
+import sys
+import traceback
+
+import structlog
+from structlog.typing import EventDict, WrappedLogger
+
+from contracts.errors import DeedbookError
+from projections.tables import ProjectionFailed
+
+
+def _errors_without_messages(logger: WrappedLogger, method: str, entry: EventDict) -> EventDict:
+    """An exception's message may quote a document, so only its type and its frames are kept."""
+    given = entry.pop("exc_info", None)
+    error = sys.exception() if given is True else given[1] if isinstance(given, tuple) else given
+    chain: list[dict[str, object]] = []
+    while isinstance(error, BaseException) and len(chain) < 5:
+        frames = [f"{it.filename}:{it.lineno} {it.name}" for it in traceback.extract_tb(error.__traceback__)[-12:]]
+        ours = {"message": str(error)} if isinstance(error, DeedbookError | ProjectionFailed) else {}
+        chain.append({"type": type(error).__qualname__, **ours, "frames": frames})
+        error = error.__cause__ or error.__context__
+    return {**entry, "errors": chain} if chain else entry
+
+
+def configure_logs(level: str) -> None:
+    """Libraries' own messages pass only from WARNING up."""
+    shared: list[structlog.typing.Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        _errors_without_messages,
+    ]
+    structlog.configure(
+        processors=[*shared, structlog.processors.JSONRenderer()],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            processor=structlog.processors.JSONRenderer(), foreign_pre_chain=[structlog.stdlib.add_logger_name, *shared]
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

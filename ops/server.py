@@ -1,0 +1,95 @@
+"""Serving a process over HTTP."""
+
+import socket
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+import uvicorn
+
+from contracts.errors import Code, Refusal, Unavailable
+from contracts.words import SYSTEM
+from domain.commands.sessions import make_link, make_local_token, revoke_local_token
+from domain.commands.users import FIRST_ADMIN, ensure_first_admin
+from domain.ledger import Clock, Transaction, wall_clock
+from domain.user import User
+from gateway.app import create_app
+from ops.local import announced
+from ops.settings import Settings
+from ops.transports.transport import ALL_ROLES
+from ops.wiring import Process, run_process
+from projections.views.users import admin_ids
+
+
+@dataclass
+class Server:
+    url: str
+    process: Process
+    new_token: str | None = None
+    """The admin's token, if this start had to make it up."""
+    sign_in_url: str | None = None
+    """Only on the first start."""
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        detail = f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port."
+        raise Refusal(Code.BAD_SETTINGS, detail) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextmanager
+def _admitting(server: Server, settings: Settings) -> Iterator[None]:
+    """Makes sure that there is an admin, and lets client commands on this machine act as the oldest one."""
+    ledger, name = server.process.bench.ledger, f"{socket.gethostname()}:{settings.data.resolve()}"
+
+    def first_start(tx: Transaction) -> tuple[str | None, str | None]:
+        first = tx.load(User, FIRST_ADMIN).stored_version == 0
+        token = ensure_first_admin(tx, settings.admin_token.get_secret_value() if settings.admin_token else None)
+        return token, f"{server.url}/#link={make_link(tx, FIRST_ADMIN)}" if first else None
+
+    server.new_token, server.sign_in_url = ledger.run(SYSTEM, first_start)
+    with server.process.bench.tables.fresh() as connection:
+        admin = admin_ids(connection)[0]
+    try:
+        with announced(settings.data, server.url, ledger.run(SYSTEM, lambda tx: make_local_token(tx, admin, name))):
+            yield
+    finally:
+        with suppress(Unavailable):
+            ledger.run(SYSTEM, lambda tx: revoke_local_token(tx, name))
+
+
+@contextmanager
+def serving(
+    settings: Settings,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    roles: Collection[str] = ALL_ROLES,
+    clock: Clock = wall_clock,
+) -> Iterator[Server]:
+    """Serves from a thread until the context ends. Port 0 takes any free one."""
+    with ExitStack() as stack:
+        process = stack.enter_context(run_process(settings, roles, clock))
+        listener = stack.enter_context(_listen(host, port))
+        near = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        server = Server(f"http://{near}:{listener.getsockname()[1]}", process)
+        app = create_app(process.services, workers_only="gateway" not in roles)
+        if "gateway" in roles:
+            stack.enter_context(_admitting(server, settings))
+        # The access log is off because addresses hold queries and entities' ids.
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=10
+        )
+        http = uvicorn.Server(config)
+        thread = threading.Thread(target=http.run, args=([listener],), name="http", daemon=True)
+        thread.start()
+        try:
+            yield server
+        finally:
+            http.should_exit = True
+            thread.join()

@@ -1,0 +1,1 @@
+"""How events and work reach their handlers."""

@@ -1,0 +1,18 @@
+"""What a process needs of a transport."""
+
+from typing import Protocol
+
+from contracts.api.health import Part
+
+ALL_ROLES = ("gateway", "relay", "projections", "extract", "ocr", "index", "rebuild", "housekeeping")
+
+
+class Transport(Protocol):
+    def start(self) -> None:
+        """Returns at once, whatever is down."""
+
+    def stop(self) -> None:
+        """Returns when the work in hand is finished."""
+
+    def health(self) -> dict[str, Part]:
+        """Its sections of /health/ready. A `lag` among a part's figures also goes to /metrics."""

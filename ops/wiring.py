@@ -1,0 +1,115 @@
+"""Assembling one process from its settings and roles."""
+
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+from filelock import FileLock, Timeout
+
+from consumers.bench import Bench
+from consumers.dispatch import Dispatcher
+from consumers.reading.reader import open_reader
+from consumers.sweeper import sweep, sweep_if_due
+from contracts.errors import Code, Refusal, Unavailable
+from domain.ledger import Clock, Ledger, wall_clock
+from gateway.services import Services
+from ops.health import check_health
+from ops.settings import Settings
+from ops.storage.artifacts import open_artifacts
+from ops.storage.databases import open_databases
+from ops.storage.vectors import open_vectors
+from ops.transports.embedded import EmbeddedTransport
+from ops.transports.transport import ALL_ROLES, Transport
+from projections.indexes import Indexes
+from projections.search.index import SearchIndex
+
+log = structlog.get_logger()
+HOUSEKEEPING_SECONDS = 600
+
+
+@dataclass
+class Process:
+    bench: Bench
+    services: Services
+    transport: Transport
+
+
+@contextmanager
+def sole_use(settings: Settings) -> Iterator[None]:
+    """Qdrant Edge and the embedded workers allow one process a data folder."""
+    settings.data.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(settings.data / "lock", thread_local=False).acquire(timeout=0)
+    except Timeout:
+        detail = f"Another Deedbook process is using {settings.data}. Stop it, or choose another --data."
+        raise Refusal(Code.DATA_IN_USE, detail) from None
+    with held:
+        yield
+
+
+@contextmanager
+def open_bench(settings: Settings, clock: Clock = wall_clock) -> Iterator[Bench]:
+    """All the stores and the reader, with nothing running."""
+    with ExitStack() as stack:
+        databases = stack.enter_context(closing(open_databases(settings)))
+        ledger, artifacts = Ledger(databases.store, clock), open_artifacts(settings)
+        index = SearchIndex(settings, partial(open_vectors, settings), artifacts, ledger.installation.secret)
+        yield Bench(
+            ledger=ledger,
+            tables=databases.tables,
+            artifacts=artifacts,
+            reader=stack.enter_context(closing(open_reader(settings))),
+            indexes=stack.enter_context(closing(Indexes(index))),
+            policy=settings,
+            staging=settings.data / "staging",
+            scrub=databases.scrub,
+        )
+
+
+@contextmanager
+def _housekeeping(bench: Bench) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def keep_house() -> None:
+        while not stopping.wait(HOUSEKEEPING_SECONDS):
+            try:
+                with suppress(Unavailable):
+                    if report := sweep_if_due(bench):
+                        log.info("sweep.finished", **report.model_dump())
+            except Exception:
+                log.exception("sweep.failed")
+
+    threading.Thread(target=keep_house, name="housekeeping", daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+
+
+@contextmanager
+def run_process(settings: Settings, roles: Collection[str] = ALL_ROLES, clock: Clock = wall_clock) -> Iterator[Process]:
+    """The roles' workers run until the context ends. Serving HTTP is the caller's part."""
+    with ExitStack() as stack:
+        stack.enter_context(sole_use(settings))
+        bench = stack.enter_context(open_bench(settings, clock))
+        transport = EmbeddedTransport(bench.tables, Dispatcher(bench), roles, bench.reader.ocr_workers)
+        services = Services(
+            ledger=bench.ledger,
+            tables=bench.tables,
+            artifacts=bench.artifacts,
+            reader=bench.reader,
+            indexes=bench.indexes,
+            policy=settings,
+            staging=bench.staging,
+            health=partial(check_health, bench, transport, roles),
+            sweep=partial(sweep, bench),
+        )
+        services.health()  # Asking after the models starts loading them.
+        transport.start()
+        stack.callback(transport.stop)
+        if "housekeeping" in roles:
+            stack.enter_context(_housekeeping(bench))
+        yield Process(bench, services, transport)

@@ -1,0 +1,88 @@
+"""A version's stored bytes and text, each checked against its hash before use."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from hashlib import file_digest
+from pathlib import Path
+
+from contracts import layout
+from contracts.errors import Code, Refusal
+from contracts.events.versions import StoredFile
+from contracts.keys import Installation, Keys
+from contracts.ports import ArtifactStore
+from contracts.texts import Changes, Manifest, ManifestFile, VersionText
+
+
+@lru_cache(maxsize=64)
+def _sha256(path: Path, size: int, changed: int) -> str:
+    """Remembered while the file stays the same, since OCR opens it once a page."""
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+class Contents:
+    def __init__(self, artifacts: ArtifactStore, keys: Keys, document_id: str, version_id: str) -> None:
+        self._artifacts = artifacts
+        self._keys = keys
+        self._ids = (document_id, version_id)
+        self._version_id = version_id
+
+    def write_manifest(self, installation: Installation, files: list[ManifestFile]) -> None:
+        manifest = Manifest(installation=installation.mark, files=files)
+        self._artifacts.put(layout.manifest(*self._ids), manifest.model_dump_json().encode())
+
+    def write_original(self, file_id: str, path: Path) -> None:
+        self._artifacts.put(layout.original(*self._ids, file_id), path)
+
+    def copy_originals(self, installation: Installation, source: "Contents", files: Sequence[StoredFile]) -> None:
+        """`files` are the source's."""
+        listed = [
+            ManifestFile(
+                file_id=it.file_id, sha256=self._keys.unseal(it.sha256), size=it.size, media_type=it.media_type
+            )
+            for it in files
+        ]
+        self.write_manifest(installation, listed)
+        for file in files:
+            with source.original(file) as path:
+                self.write_original(file.file_id, path)
+
+    @contextmanager
+    def original(self, file: StoredFile) -> Iterator[Path]:
+        with self._artifacts.local(layout.original(*self._ids, file.file_id)) as path:
+            status = path.stat()
+            if _sha256(path, status.st_size, status.st_ctime_ns) != self._keys.unseal(file.sha256):
+                self._keys.key(self._version_id)  # If the key has gone, the cause is an erasure.
+                name = self._keys.unseal(file.name)
+                detail = f"The stored copy of {name} is not what was uploaded. Restore it from a backup."
+                raise Refusal(Code.ARTIFACT_DAMAGED, detail)
+            yield path
+
+    def write_text(self, text: VersionText) -> str:
+        content = text.model_dump_json(exclude_defaults=True).encode()
+        digest = self._keys.digest(self._version_id, content)
+        self._artifacts.put(layout.text(*self._ids, digest), content)
+        return digest
+
+    def text(self, digest: str) -> VersionText:
+        return VersionText.model_validate_json(self._checked(layout.text(*self._ids, digest), digest))
+
+    def write_changes(self, changes: Changes) -> str:
+        content = changes.model_dump_json().encode()
+        digest = self._keys.digest(self._version_id, content)
+        self._artifacts.put(layout.corrections(*self._ids, digest), content)
+        return digest
+
+    def changes(self, digest: str) -> Changes:
+        return Changes.model_validate_json(self._checked(layout.corrections(*self._ids, digest), digest))
+
+    def delete(self) -> None:
+        self._artifacts.delete(layout.version(*self._ids))
+
+    def _checked(self, key: str, digest: str) -> bytes:
+        self._keys.key(self._version_id)  # An erasure is named before the artifact is missed.
+        content = self._artifacts.get(key)
+        if self._keys.digest(self._version_id, content) != digest:
+            raise Refusal(Code.ARTIFACT_DAMAGED, "This version's stored text is damaged. Restore it from a backup.")
+        return content

@@ -1,0 +1,43 @@
+"""What a projection is: some tables, and a function for each kind of event that changes them."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar, get_type_hints
+
+from sqlalchemy import BigInteger, Column, MetaData, Table
+
+from contracts.events.base import Envelope
+from projections.rows import Rows
+
+Handler = TypeVar("Handler", bound=Callable[[Any, Envelope, Rows], None])
+
+metadata = MetaData()
+progress = Table("progress", metadata, Column("position", BigInteger, nullable=False))
+"""One row: the last event that all the tables hold."""
+
+
+def moment(at: datetime) -> str:
+    """Times are stored as text of one width, which sorts and compares the same in both databases."""
+    return (at if at.tzinfo is None else at.astimezone(UTC)).replace(tzinfo=UTC).isoformat(timespec="microseconds")
+
+
+class Projection:
+    def __init__(self, name: str, *tables: Table, erasable: bool = False) -> None:
+        self.name = name
+        self.tables = tables
+        self.erasable = erasable
+        """Its tables hold text that people typed."""
+        self._handlers: list[tuple[type, Callable[[Any, Envelope, Rows], None]]] = []
+        self._by_type: dict[type, list[Callable[[Any, Envelope, Rows], None]]] = {}
+
+    def on(self, handler: Handler) -> Handler:
+        """Registers `handler(event, envelope, rows)` for the events that its `event` annotation names."""
+        self._handlers.append((get_type_hints(handler)["event"], handler))
+        return handler
+
+    def apply(self, envelope: Envelope, rows: Rows) -> None:
+        type_ = type(envelope.event)
+        if type_ not in self._by_type:
+            self._by_type[type_] = [handler for wanted, handler in self._handlers if issubclass(type_, wanted)]
+        for handler in self._by_type[type_]:
+            handler(envelope.event, envelope, rows)

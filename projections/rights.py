@@ -1,0 +1,66 @@
+"""The one check of who sees what. Every query on documents, entities, requests and events goes through `reaches`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Table, Text, literal, or_, select, true
+
+from contracts.api.entities import EntityRef
+from contracts.errors import Code, Refusal
+from contracts.words import ROLES, Role
+from projections.projection import metadata
+
+entities = Table(
+    "entities",
+    metadata,
+    Column("ref", Text, primary_key=True),
+    Column("position", BigInteger, index=True),
+    Column("type", Text),
+    Column("id", Text),
+    Column("name", Text),
+    Column("folded", Text),
+    Column("parent", Text, index=True),
+    Column("parent_type", Text),
+    Column("parent_id", Text),
+)
+
+
+@dataclass(frozen=True)
+class Principal:
+    user_id: str
+    name: str
+    role: Role
+    scopes: dict[str, EntityRef]
+    """By ref. None at all means everything."""
+    has_password: bool = False
+
+    def may(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+
+def under(column: ColumnElement[str], roots: Collection[str]) -> ColumnElement[bool]:
+    """The entity in `column` is one of `roots`, or lies under one."""
+    below = select(entities.c.ref).where(entities.c.parent.in_(roots)).cte(recursive=True, nesting=True)
+    child = entities.alias()
+    below = below.union(select(child.c.ref).where(child.c.parent == below.c.ref))
+    return or_(column.in_(roots), column.in_(select(below.c.ref)))
+
+
+def family(connection: Connection, roots: Collection[str]) -> frozenset[str]:
+    return frozenset(roots) | set(connection.scalars(select(entities.c.ref).where(under(entities.c.ref, roots))))
+
+
+def reaches(principal: Principal, column: ColumnElement[str]) -> ColumnElement[bool]:
+    return under(column, list(principal.scopes)) if principal.scopes else true()
+
+
+def in_reach(connection: Connection, principal: Principal, ref: str | None) -> bool:
+    if not principal.scopes or ref is None:
+        return not principal.scopes
+    return bool(connection.scalar(select(reaches(principal, literal(ref)))))
+
+
+def require_reach(connection: Connection, principal: Principal, ref: str | None) -> None:
+    """For linking or moving something to `ref`."""
+    if not in_reach(connection, principal, ref):
+        raise Refusal(Code.FORBIDDEN, "Your rights cover only certain entities. Name one of them, or one under them.")

@@ -1,0 +1,101 @@
+"""The writes of one batch of events. Changes to a row are merged, and each table is written in a few statements."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, Table, bindparam
+
+from contracts.events.base import Sealed
+from contracts.keys import Keys
+
+
+@dataclass
+class _Pending:
+    deletes: set[Any] = field(default_factory=set)
+    inserts: dict[Any, dict[str, Any]] = field(default_factory=dict)
+    updates: dict[Any, dict[str, Any]] = field(default_factory=dict)
+    increments: dict[Any, dict[str, int]] = field(default_factory=dict)
+
+
+class Rows:
+    """Projections only write, which is what makes merging safe. A table's key is its first column."""
+
+    def __init__(self, connection: Connection, keys: Keys, stand_ins: Mapping[Table, Table]) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._stand_ins = stand_ins
+        self._pending: defaultdict[Table, _Pending] = defaultdict(_Pending)
+
+    def unseal(self, sealed: Sealed) -> str:
+        return self._keys.unseal(sealed)
+
+    def insert(self, table: Table, key: Any, **values: Any) -> None:
+        """Columns that are left out are null."""
+        self._pending[table].inserts[key] = values
+
+    def replace(self, table: Table, key: Any, **values: Any) -> None:
+        self.delete(table, key)
+        self.insert(table, key, **values)
+
+    def update(self, table: Table, key: Any, **values: Any) -> None:
+        pending = self._pending[table]
+        if key in pending.inserts:
+            pending.inserts[key].update(values)
+            return
+        pending.updates.setdefault(key, {}).update(values)
+        for column in values if key in pending.increments else ():
+            pending.increments[key].pop(column, None)
+
+    def add(self, table: Table, key: Any, **amounts: int) -> None:
+        pending = self._pending[table]
+        row = pending.inserts[key] if key in pending.inserts else pending.increments.setdefault(key, {})
+        for column, amount in amounts.items():
+            row[column] = row.get(column, 0) + amount
+
+    def delete(self, table: Table, key: Any) -> None:
+        pending = self._pending[table]
+        pending.updates.pop(key, None)
+        pending.increments.pop(key, None)
+        if pending.inserts.pop(key, None) is None:
+            pending.deletes.add(key)
+
+    def delete_where(self, table: Table, **equal: Any) -> None:
+        """Writes the table out first, so keep it for rare events."""
+        target = self._write(table)
+        self._connection.execute(target.delete().filter_by(**equal))
+
+    def update_where(self, table: Table, values: dict[str, Any], **equal: Any) -> None:
+        """Writes the table out first, so keep it for rare events."""
+        target = self._write(table)
+        self._connection.execute(target.update().filter_by(**equal).values(values))
+
+    def flush(self) -> None:
+        for table in list(self._pending):
+            self._write(table)
+
+    def _write(self, table: Table) -> Table:
+        pending, target = self._pending.pop(table, _Pending()), self._stand_ins.get(table, table)
+        key_column, execute = target.c[0], self._connection.execute
+        by_key = key_column == bindparam("_key")
+        if pending.deletes:
+            execute(target.delete().where(by_key), [{"_key": key} for key in pending.deletes])
+        if pending.inserts:
+            nulls = dict.fromkeys(target.c.keys())
+            execute(target.insert(), [nulls | row | {key_column.name: key} for key, row in pending.inserts.items()])
+        for rows in _by_columns(pending.updates).values():
+            execute(target.update().where(by_key), [row | {"_key": key} for key, row in rows])
+        for columns, rows in _by_columns(pending.increments).items():
+            sums = {column: target.c[column] + bindparam(f"_{column}") for column in columns}
+            amounts = [{f"_{column}": row[column] for column in columns} | {"_key": key} for key, row in rows]
+            execute(target.update().where(by_key).values(sums), amounts)
+        return target
+
+
+def _by_columns(rows: dict[Any, dict[str, Any]]) -> dict[frozenset[str], list[tuple[Any, dict[str, Any]]]]:
+    groups = defaultdict(list)
+    for key, row in rows.items():
+        if row:
+            groups[frozenset(row)].append((key, row))
+    return groups

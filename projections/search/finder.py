@@ -1,0 +1,91 @@
+"""A search as the API does it: the caller's rights go into the vector query, and every hit is checked again."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from contracts.api.search import Hit, SearchQuery
+from contracts.keys import Installation
+from contracts.search import Where
+from projections.rights import Principal, family
+from projections.search.index import SearchIndex
+from projections.shelf import files_of
+from projections.tables import ReadTables
+from projections.views.documents import documents, narrowed, visible
+from projections.views.generations import generations
+
+_ANSWERING = (
+    select(generations.c.id.label("generation_id"), generations.c.version_id, documents)
+    .join(documents, documents.c.id == generations.c.document_id)
+    .where(documents.c.active_version_id == generations.c.version_id, generations.c.chunks.is_not(None))
+)
+MOST_TRIES = 3
+
+
+def _where(connection: Connection, principal: Principal, installation: Installation, query: SearchQuery) -> Where:
+    entities, entity_type = family(connection, principal.scopes) if principal.scopes else None, query.entity_type
+    if query.entity_type and query.entity_id:
+        asked = family(connection, [installation.entity(query.entity_type, query.entity_id)])
+        entities, entity_type = asked if entities is None else asked & entities, None
+    moved: frozenset[str] = frozenset()
+    if entities is not None or entity_type or query.document_type:
+        # The index still has the old type or link of these, so its filter would miss them.
+        due = select(documents.c.id).where(documents.c.relabel_due > 0, visible(principal))
+        moved = frozenset(connection.scalars(due.where(*narrowed(installation, query))))
+    return Where(
+        document_id=query.document_id,
+        document_type=query.document_type,
+        entity_type=entity_type,
+        entities=entities,
+        also_documents=moved,
+    )
+
+
+def find(
+    tables: ReadTables, index: SearchIndex, principal: Principal, installation: Installation, query: SearchQuery
+) -> list[Hit]:
+    allowed = _ANSWERING.where(visible(principal), *narrowed(installation, query))
+    admitted: dict[str, Row[Any]] = {}
+
+    def admit(candidates: set[str]) -> set[str]:
+        with tables.connect() as connection:
+            rows = connection.execute(allowed.where(generations.c.id.in_(candidates))).all()
+        admitted.update((row.generation_id, row) for row in rows)
+        return {row.generation_id for row in rows}
+
+    with tables.connect() as connection:
+        where = _where(connection, principal, installation, query)
+    for _ in range(MOST_TRIES):
+        admitted.clear()
+        before = tables.store.head()
+        passages = index.search(query.q, query.mode, where, query.limit, admit)
+        # A generation that was replaced during the search may have left a gap, and an erased one must not show.
+        if tables.refresh() == before or set(admitted) <= (standing := admit(set(admitted))):
+            break
+        passages = [passage for passage in passages if passage.generation_id in standing]
+    with tables.connect() as connection:
+        held = files_of(connection, {admitted[passage.generation_id].version_id for passage in passages})
+
+    hits = []
+    for passage in passages:
+        row, chunk = admitted[passage.generation_id], passage.chunk
+        if file := next((it for it in held[row.version_id] if chunk.file_id in (None, it.file_id)), None):
+            hits.append(
+                Hit(
+                    document_id=row.id,
+                    version_id=row.version_id,
+                    title=row.title,
+                    document_type=row.document_type,
+                    entity_type=row.entity_type,
+                    entity_id=row.entity_id,
+                    file_id=file.file_id,
+                    file_name=file.name,
+                    page=chunk.page or 1,
+                    matched="text" if chunk.file_id else "details",
+                    text=chunk.text,
+                    spans=passage.spans,
+                    boxes=chunk.boxes,
+                    score=passage.score,
+                )
+            )
+    return hits

@@ -1,0 +1,109 @@
+"""Who did what, and when? Rows keep their text sealed, so that an erasure needs to change none of them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Index, Row, Table, Text, or_, select, true
+
+from contracts.api.audit import AuditFilter, AuditItem, AuditSubject
+from contracts.api.base import Listing, Paging
+from contracts.events.base import Envelope, Event, Sealed
+from contracts.keys import Keys
+from projections.paging import page_of
+from projections.projection import Projection, metadata, moment
+from projections.rights import Principal, reaches
+from projections.rows import Rows
+from projections.views.documents import documents
+from projections.views.users import actors, users
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("type", Text),
+    Column("at", Text),
+    Column("actor", Text),
+    Column("subject_type", Text),
+    Column("subject_id", Text),
+    Column("document_id", Text, index=True),
+    Column("entity", Text),
+    Column("data", Text),
+    Index("ix_audit_type", "type", "position"),
+)
+PROJECTION = Projection("audit", audit)
+
+
+@PROJECTION.on
+def _any(event: Event, envelope: Envelope, rows: Rows) -> None:
+    subject = event.subject(envelope.stream)
+    rows.insert(
+        audit,
+        envelope.position,
+        type=event.TYPE,
+        at=moment(envelope.at),
+        actor=envelope.actor,
+        subject_type=subject.type,
+        subject_id=subject.id,
+        document_id=subject.document_id,
+        entity=subject.entity,
+        data=event.model_dump_json(),
+    )
+
+
+def visible_events(principal: Principal) -> ColumnElement[bool]:
+    if principal.may("admin"):
+        return true()
+    theirs = select(documents.c.id).where(reaches(principal, documents.c.entity))
+    return or_(audit.c.document_id.in_(theirs), audit.c.entity.is_not(None) & reaches(principal, audit.c.entity))
+
+
+def _opened(value: Any, keys: Keys) -> Any:
+    if isinstance(value, list):
+        return [_opened(item, keys) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == Sealed.model_fields.keys():
+        return keys.unseal(Sealed(**value)) if keys.find(value["owner"]) else None
+    return {name: _opened(item, keys) for name, item in value.items()}
+
+
+def audit_items(connection: Connection, keys: Keys, rows: Sequence[Row[Any]]) -> list[AuditItem]:
+    named = actors(connection, (row.actor for row in rows))
+    return [
+        AuditItem(
+            position=row.position,
+            type=row.type,
+            at=row.at,
+            actor=row.actor,
+            actor_name=named[row.actor].name,
+            subject=AuditSubject(type=row.subject_type, id=row.subject_id, document_id=row.document_id),
+            data=_opened(json.loads(row.data), keys),
+        )
+        for row in rows
+    ]
+
+
+def list_events(connection: Connection, principal: Principal, keys: Keys, wanted: AuditFilter) -> Listing[AuditItem]:
+    query = select(audit).where(visible_events(principal), audit.c.position > wanted.after)
+    if wanted.document_id:
+        query = query.where(audit.c.document_id == wanted.document_id)
+    if wanted.actor:
+        by_name = select(users.c.id).where(users.c.name == wanted.actor)
+        query = query.where(or_(audit.c.actor == wanted.actor, audit.c.actor.in_(by_name)))
+    if wanted.type:
+        query = query.where(
+            or_(audit.c.type == wanted.type, audit.c.type.startswith(f"{wanted.type}.", autoescape=True))
+        )
+    if wanted.since:
+        query = query.where(audit.c.at >= moment(wanted.since))
+    if wanted.until:
+        query = query.where(audit.c.at < moment(wanted.until))
+    rows, cursor = page_of(connection, query, audit.c.position, wanted, newest_first=wanted.order == "newest")
+    return Listing(items=audit_items(connection, keys, rows), next=cursor)
+
+
+def events_between(connection: Connection, principal: Principal, after: int, upto: int) -> Sequence[Row[Any]]:
+    """At most a page of them."""
+    query = select(audit).where(visible_events(principal), audit.c.position > after, audit.c.position <= upto)
+    return page_of(connection, query, audit.c.position, Paging(limit=500), newest_first=False)[0]

@@ -1,0 +1,76 @@
+"""Which work has been called for and is not yet done? Embedded workers take theirs from here."""
+
+from collections.abc import Collection
+
+from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, exists, func, select
+
+from contracts.events.base import Envelope, Event
+from contracts.events.documents import DocumentErased
+from contracts.events.versions import PurgeStarted, VersionFailed
+from contracts.words import Lane
+from contracts.work import ROLE_OF, Queue, Work
+from projections.projection import Projection, metadata, moment
+from projections.rows import Rows
+
+work = Table(
+    "work",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("queue", Text),
+    Column("lane", Text),
+    Column("position", BigInteger),
+    Column("document_id", Text, index=True),
+    Column("version_id", Text, index=True),
+    Column("since", Text),
+    Column("message", Text),
+    Index("ix_work_order", "queue", "lane", "position"),
+)
+PROJECTION = Projection("work", work)
+_BUSY = select(*(exists().where(work.c.queue == queue) for queue in ROLE_OF))
+
+
+@PROJECTION.on
+def _version_ended(event: VersionFailed | PurgeStarted, envelope: Envelope, rows: Rows) -> None:
+    for queue in ("extract", "ocr"):
+        rows.delete_where(work, version_id=event.version_id, queue=queue)
+
+
+@PROJECTION.on
+def _erased(event: DocumentErased, envelope: Envelope, rows: Rows) -> None:
+    # A rebuild's item outlives its document, and has to be marked as skipped.
+    for queue in ("extract", "ocr", "index", "cleanup"):
+        rows.delete_where(work, document_id=envelope.stream, queue=queue)
+
+
+@PROJECTION.on
+def _any(event: Event, envelope: Envelope, rows: Rows) -> None:
+    for key in event.settles(envelope.stream):
+        rows.delete(work, key)
+    for called in envelope.work:
+        # Only a relabelling can be called for again while it is still open.
+        (rows.replace if called.kind == "relabel" else rows.insert)(
+            work,
+            called.key,
+            queue=called.queue,
+            lane=called.lane,
+            position=called.position,
+            document_id=called.document_id,
+            version_id=called.version_id,
+            since=moment(envelope.at),
+            message=called.model_dump_json(),
+        )
+
+
+def oldest_work(connection: Connection, queue: Queue, lane: Lane, skip: Collection[str]) -> Work | None:
+    waiting = select(work.c.message).where(work.c.queue == queue, work.c.lane == lane, work.c.key.not_in(skip))
+    message = connection.scalar(waiting.order_by(work.c.position).limit(1))
+    return Work.model_validate_json(message) if message else None
+
+
+def busy_queues(connection: Connection) -> list[Queue]:
+    return [queue for queue, busy in zip(ROLE_OF, connection.execute(_BUSY).one(), strict=True) if busy]
+
+
+def backlog(connection: Connection) -> dict[tuple[Queue, Lane], int]:
+    counts = select(work.c.queue, work.c.lane, func.count()).group_by(work.c.queue, work.c.lane)
+    return {(queue, lane): count for queue, lane, count in connection.execute(counts)}

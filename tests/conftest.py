@@ -1,0 +1,69 @@
+import os
+from functools import partial
+
+import pytest
+
+from tests.support.deployments import DEPLOYMENTS, empty_deployment
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_user(tmp_path_factory):
+    """No test reads the developer's settings, or finds their running server."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("DEEDBOOK_")]:
+            patch.delenv(name)
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("share")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def _shared(tmp_path_factory):
+    """Starts each deployment's shared service when a test first asks for it."""
+    from contextlib import ExitStack
+    from functools import cache
+
+    from tests.support.service import running
+
+    with ExitStack() as stack:
+
+        @cache
+        def service(name):
+            settings = stack.enter_context(empty_deployment(name))
+            return stack.enter_context(running(tmp_path_factory.mktemp(name), **settings))
+
+        yield service
+
+
+@pytest.fixture(params=DEPLOYMENTS)
+def deployment(request):
+    return request.param
+
+
+@pytest.fixture
+def api(deployment, _shared):
+    """The admin's client of a service that tests share, on each deployment. Use content and names of your own."""
+    return _shared(deployment)
+
+
+@pytest.fixture
+def embedded(_shared):
+    """As `api`, for what does not depend on the deployment."""
+    return _shared("embedded")
+
+
+@pytest.fixture
+def start(deployment, tmp_path):
+    """`with start(**settings) as api` runs a service of this test's own. A second `with` is a restart."""
+    from tests.support.service import running
+
+    with empty_deployment(deployment) as settings:
+        yield partial(running, tmp_path / "data", **settings)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr}"
+    return report

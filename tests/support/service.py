@@ -1,0 +1,113 @@
+"""A running Deedbook for tests, and a client that speaks to it as users do."""
+
+import time
+from contextlib import contextmanager
+
+import httpx
+
+from domain.ledger import wall_clock
+from ops.server import serving
+from ops.settings import Settings
+from ops.transports.transport import ALL_ROLES
+from tests.support.ocr_models import ocr_models
+
+TOKEN = "the-admin-token-of-the-tests"
+SETTLED = ("active", "ready", "review_required", "failed", "rejected", "superseded")
+
+
+def until(look, seconds=120):
+    """Returns the first truthy result of `look`."""
+    deadline = time.monotonic() + seconds
+    while not (seen := look()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.03)
+    return seen
+
+
+class Api(httpx.Client):
+    def __init__(self, url, token=TOKEN, server=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False)
+        self.url, self.token, self.server = url, token, server
+
+    @property
+    def bench(self):
+        """The server's own parts, for planting faults. Only for a server in this process."""
+        return self.server.process.bench
+
+    def json(self, path, **query):
+        return ok(self.get(path, params=query))
+
+    def upload(self, *files, to=None, headers=None, **fields):
+        """Each file is (name, content). With `to`, it is a new version of that document."""
+        parts = [("file", (name, it.encode() if isinstance(it, str) else it)) for name, it in files]
+        path = f"/documents/{to}/versions" if to else "/documents"
+        return self.post(path, files=parts, data=fields, headers=headers)
+
+    def add(self, *files, **options):
+        """Uploads, and returns the version's status once nothing more happens by itself."""
+        return self.settled(ok(self.upload(*files, **options)))
+
+    def status(self, version):
+        return self.json(f"/ingestions/{version['versionId']}")
+
+    def settled(self, version, states=SETTLED):
+        return until(lambda: (status := self.status(version))["state"] in states and status)
+
+    def review(self, version):
+        return self.json(f"/ingestions/{version['versionId']}/review")
+
+    def approve(self, version, **body):
+        body = {"candidateSha256": self.review(version)["candidateSha256"]} | body
+        return self.settled(ok(self.post(f"/ingestions/{version['versionId']}/approve", json=body)))
+
+    def text(self, version):
+        return self.get(f"/ingestions/{version['versionId']}/text").raise_for_status().text
+
+    def search(self, q, **filters):
+        return self.json("/search", q=q, **filters)["hits"]
+
+    def events(self, **filters):
+        return self.json("/audit", limit=500, **filters)["items"]
+
+    def idle(self):
+        """Waits until no work is left."""
+        self.json("/auth/validate")
+        until(lambda: self.get("/health/ready").json()["parts"].get("queues", {}).get("figures") == {})
+
+    def user(self, role, *scopes, name=None, **more):
+        """A client for a new user. Each scope is (type, id)."""
+        body = {"name": name or f"{role} {time.time_ns()}", "role": role, **more}
+        user = ok(self.post("/admin/users", json=body | {"scopes": [{"type": t, "id": i} for t, i in scopes]}))
+        issued = ok(self.post(f"/admin/users/{user['userId']}/tokens"))
+        client = Api(self.url, issued["token"], self.server)
+        client.user_id, client.token_id, client.name = user["userId"], issued["tokenId"], user["name"]
+        return client
+
+    def entity(self, type_, id_, parent=None, name=None):
+        body = {"name": name or id_, "parent": parent and {"type": parent[0], "id": parent[1]}}
+        return self.put(f"/entities/{type_}/{id_}", json=body)
+
+
+def ok(response):
+    assert response.is_success, response.text
+    return response.json() if response.content else None
+
+
+def refused(response):
+    """The status and the code of a problem."""
+    assert response.headers["content-type"].startswith("application/problem+json"), response.text
+    return response.status_code, response.json()["code"]
+
+
+def settings_for(data, **settings):
+    return Settings(**{"data": data, "admin_token": TOKEN, "models": ocr_models(), "ocr_workers": 1} | settings)
+
+
+@contextmanager
+def running(data, roles=ALL_ROLES, clock=wall_clock, **settings):
+    with (
+        serving(settings_for(data, **settings), roles=roles, clock=clock) as server,
+        Api(server.url, server=server) as api,
+    ):
+        yield api
