@@ -1,0 +1,176 @@
+"""Rebuild runs, and the state of the search index."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from contracts.api.base import Actor, Body, ForeignId, Id, Paging
+from contracts.errors import Code, Problem
+from contracts.shape import Shape
+from contracts.words import EntityType
+
+Mode = Literal["missing_only", "changed_only", "full_rebuild"]
+Scope = Literal["all", "entity_type", "entity_id", "document_id"]
+RunStatus = Literal["PENDING", "RUNNING", "COMPLETED", "COMPLETED_WITH_ERRORS", "FAILED", "CANCELLED"]
+ItemStatus = Literal["PENDING", "PROCESSING", "INDEXED", "SKIPPED", "FAILED"]
+IndexState = Literal["current", "missing", "changed"]
+"""`missing`: the index holds nothing of the version's text. `changed`: it holds a part of it, or too much."""
+SkipReason = Literal["up_to_date", "not_missing", "no_trusted_text", "erased", "superseded", "cancelled", "run_failed"]
+FailingPart = Literal["storage", "ocr", "embedding", "vector_database"]
+
+_FIELDS_OF: dict[Scope, set[str]] = {
+    "all": set(),
+    "entity_type": {"entityType"},
+    "entity_id": {"entityType", "entityId"},
+    "document_id": {"documentId"},
+}
+
+
+class RebuildOptions(Shape):
+    mode: Mode = "missing_only"
+    """`changed_only` takes what is missing too."""
+    scope: Scope = "all"
+    entity_type: EntityType | None = None
+    entity_id: ForeignId | None = None
+    """Covers the entities under it too."""
+    document_id: Id | None = None
+    delete_before_reindex: bool = False
+    force_ocr: bool = False
+    max_documents: int | None = Field(None, ge=1)
+
+
+class RebuildRequest(RebuildOptions, Body):
+    dry_run: bool = False
+
+    @model_validator(mode="after")
+    def _fits_its_scope(self) -> Self:
+        named = {"entityType": self.entity_type, "entityId": self.entity_id, "documentId": self.document_id}
+        given, needed = {name for name, value in named.items() if value}, _FIELDS_OF[self.scope]
+        if missing := needed - given:
+            raise ValueError(f"scope {self.scope} needs {' and '.join(sorted(missing))}")
+        if extra := given - needed:
+            raise ValueError(f"scope {self.scope} takes no {' or '.join(sorted(extra))}")
+        return self
+
+
+class Candidate(Shape):
+    document_id: str
+    version_id: str
+    document_type: str
+    entity_type: str | None
+    mime_types: list[str]
+    size: int
+    pages: int
+    index_state: IndexState
+    indexed_chunks: int
+    needs_ocr: bool
+
+
+class Preview(Shape):
+    dry_run: Literal[True] = True
+    options: RebuildOptions
+    may_start: bool
+    """Whether DEEDBOOK_REBUILD lets a run with these options start."""
+    documents_in_scope: int
+    candidate_documents: int
+    """What a run would work on now. With the skipped and the over-limit ones, these are all in scope."""
+    skipped_documents: int
+    skip_reasons: dict[SkipReason, int]
+    over_limit_documents: int
+    """Those that `maxDocuments` leaves for a later run."""
+    documents_with_text: int
+    documents_needing_ocr: int
+    """Candidates whose files would be read again."""
+    embedding_model: str
+    candidates: list[Candidate]
+    """The first hundred."""
+
+
+class Started(Shape):
+    run_id: str
+
+
+class Metrics(Shape):
+    total_duration_ms: int
+    documents_per_minute: float
+    ocr_failures: int
+    indexing_failures: int
+    indexed: int
+    failed: int
+    skipped: int
+
+
+class Summary(Shape):
+    metrics: Metrics
+
+
+class Run(Shape):
+    run_id: str
+    status: RunStatus
+    options: RebuildOptions
+    retry_of: str | None
+    started_by: Actor
+    cancelled_by: Actor | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    total_documents: int
+    processed_documents: int
+    """Indexed, failed and skipped together."""
+    failed_documents: int
+    skipped_documents: int
+    error: Problem | None
+    waiting_for: Problem | None = None
+    summary: Summary
+
+
+class ItemError(Shape):
+    part: FailingPart
+    code: Code
+    detail: str
+
+
+class Item(Shape):
+    item_id: str
+    document_id: str
+    version_id: str
+    status: ItemStatus
+    skip_reason: SkipReason | None
+    ocr_applied: bool
+    chunks_created: int
+    review_version_id: str | None
+    """The version in which a fresh reading that differs awaits review."""
+    started_at: datetime | None
+    finished_at: datetime | None
+    error: ItemError | None
+
+
+class RunFilter(Paging):
+    status: RunStatus | None = None
+
+
+class ItemFilter(Paging):
+    status: ItemStatus | None = None
+
+
+class Space(Shape):
+    """One index: the vectors of one embedding model, and the terms of one language."""
+
+    name: str
+    embedding_model: str
+    language: str
+
+
+class Switch(Shape):
+    to: Space
+    started_at: datetime
+    total_documents: int
+    completed_documents: int
+    waiting_for: Problem | None
+
+
+class IndexStatus(Shape):
+    serving: Space
+    switch: Switch | None
+    """A new index that is being built beside the serving one."""
