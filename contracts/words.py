@@ -28,6 +28,15 @@ LANES: tuple[Lane, ...] = get_args(Lane)
 Role = Literal["reader", "editor", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 """Each may do all that those before it may."""
+Urgency = Literal["LOW", "MEDIUM", "HIGH", "URGENT"]
+RequestStatus = Literal["OPEN", "IN_PROGRESS", "WAITING_FOR_SUPPLIER", "COMPLETED", "CANCELLED"]
+NEXT_STATUSES: dict[RequestStatus, tuple[RequestStatus, ...]] = {
+    "OPEN": ("IN_PROGRESS", "WAITING_FOR_SUPPLIER", "COMPLETED", "CANCELLED"),
+    "IN_PROGRESS": ("WAITING_FOR_SUPPLIER", "COMPLETED", "CANCELLED"),
+    "WAITING_FOR_SUPPLIER": ("IN_PROGRESS", "COMPLETED", "CANCELLED"),
+    "COMPLETED": ("OPEN",),
+    "CANCELLED": ("OPEN",),
+}
 
 SYSTEM = "system"
 POLICY = "policy"

@@ -12,9 +12,9 @@ from contracts.events.base import Envelope, Event, Sealed
 from contracts.keys import Keys
 from projections.paging import page_of
 from projections.projection import Projection, metadata, moment
-from projections.rights import Principal, reaches
+from projections.rights import Principal, reaches, under
 from projections.rows import Rows
-from projections.views.documents import documents
+from projections.views.documents import documents, visible
 from projections.views.users import actors, users
 
 audit = Table(
@@ -27,7 +27,7 @@ audit = Table(
     Column("subject_type", Text),
     Column("subject_id", Text),
     Column("document_id", Text, index=True),
-    Column("entity", Text),
+    Column("entity", Text, index=True),
     Column("data", Text),
     Index("ix_audit_type", "type", "position"),
 )
@@ -107,3 +107,12 @@ def events_between(connection: Connection, principal: Principal, after: int, upt
     """At most a page of them."""
     query = select(audit).where(visible_events(principal), audit.c.position > after, audit.c.position <= upto)
     return page_of(connection, query, audit.c.position, Paging(limit=500), newest_first=False)[0]
+
+
+def timeline(connection: Connection, principal: Principal, keys: Keys, ref: str, paging: Paging) -> Listing[AuditItem]:
+    """What happened to a maintenance request, and when each document under it came."""
+    theirs = select(documents.c.position).where(visible(principal), under(documents.c.entity, [ref]))
+    own = (audit.c.entity == ref) & (audit.c.subject_type != "entity")
+    query = select(audit).where(audit.c.position.in_(select(audit.c.position).where(own).union(theirs)))
+    rows, cursor = page_of(connection, query, audit.c.position, paging, newest_first=False)
+    return Listing(items=audit_items(connection, keys, rows), next=cursor)

@@ -1,0 +1,123 @@
+"""Maintenance requests. Amounts are exact decimals, and are answered as strings."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from contracts.api.base import Actor, Body, ForeignId, Id, Name, Paging, Text
+from contracts.shape import Shape
+from contracts.words import RequestStatus, Urgency
+
+
+def _with_cents(amount: Decimal) -> Decimal:
+    """One spelling an amount: never an exponent, and two decimals unless it needs more."""
+    cents = amount.quantize(Decimal("0.01")) + 0
+    return cents if cents == amount else amount.normalize()
+
+
+# At most 15 digits, so that an amount sent as a JSON number is still exact.
+Amount = Annotated[Decimal, Field(gt=-(10**11), lt=10**11, decimal_places=4), AfterValidator(_with_cents)]
+Cost = Annotated[Amount, Field(ge=0)]
+Currency = Annotated[str, StringConstraints(pattern=r"^[A-Z]{3}$")]
+Description = Annotated[Text, Field(min_length=1)]
+
+
+class RequestFields(Body):
+    unit_id: ForeignId | None = None
+    reporting_party_id: ForeignId | None = None
+    category: Name | None = None
+    estimated_cost: Cost | None = None
+    final_cost: Cost | None = None
+    currency: Currency | None = None
+    primary_document_id: Id | None = None
+
+
+class NewRequest(RequestFields):
+    property_id: ForeignId
+    description: Description
+    priority: Urgency = "MEDIUM"
+    assigned_party_id: ForeignId | None = None
+
+
+class RequestPatch(RequestFields):
+    """Fields that are left out stay, and null clears one."""
+
+    expected_revision: int
+    property_id: ForeignId | None = None
+    description: Description | None = None
+    priority: Urgency | None = None
+
+    @model_validator(mode="after")
+    def _keeps_what_is_required(self) -> Self:
+        if any(
+            getattr(self, name) is None for name in {"property_id", "description", "priority"} & self.model_fields_set
+        ):
+            raise ValueError("propertyId, description and priority cannot be cleared")
+        return self
+
+
+class Assignment(Body):
+    expected_revision: int
+    assigned_party_id: ForeignId | None
+
+
+class StatusChange(Body):
+    status: RequestStatus
+    note: Text | None = None
+    final_cost: Cost | None = None
+    expected_revision: int | None = None
+
+
+class NewExpense(Body):
+    amount: Amount
+    """Negative for a credit note."""
+    currency: Currency | None = None
+    """The request's, which the first amount sets."""
+    description: Text = ""
+    invoice_document_id: Id | None = None
+
+
+class RequestFilter(Paging):
+    property_id: ForeignId | None = None
+    unit_id: ForeignId | None = None
+    status: RequestStatus | None = None
+    priority: Urgency | None = None
+    assigned_party_id: ForeignId | None = None
+
+
+class ExpenseView(Shape):
+    expense_id: str
+    amount: Decimal
+    currency: str
+    description: str
+    invoice_document_id: str | None
+    created_at: datetime
+
+
+class RequestView(Shape):
+    request_id: str
+    """Documents link to it as entity `maintenance_request`."""
+    revision: int
+    status: RequestStatus
+    next_statuses: list[RequestStatus]
+    property_id: str
+    unit_id: str | None
+    reporting_party_id: str | None
+    assigned_party_id: str | None
+    names: dict[str, str]
+    """The names of the four above, by field, where those entities were put and the caller may see them."""
+    category: str | None
+    priority: Urgency
+    description: str
+    estimated_cost: Decimal | None
+    final_cost: Decimal | None
+    currency: str | None
+    primary_document_id: str | None
+    expenses: list[ExpenseView]
+    expense_total: Decimal
+    times_reopened: int
+    created_by: Actor
+    created_at: datetime
+    closed_at: datetime | None
