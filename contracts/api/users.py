@@ -52,6 +52,10 @@ class Identity(Shape):
     has_password: bool
 
 
+class Validation(Identity):
+    installation_id: str
+
+
 class UserView(Identity):
     tokens: list[TokenView]
     created_at: datetime

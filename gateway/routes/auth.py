@@ -4,7 +4,7 @@ from litestar import Response
 from litestar.datastructures import Cookie
 from litestar.params import JSONBody
 
-from contracts.api.users import Identity, PasswordChange, SignIn
+from contracts.api.users import PasswordChange, SignIn, Validation
 from contracts.errors import Code, Refusal
 from contracts.words import SYSTEM
 from domain.commands import sessions
@@ -29,10 +29,16 @@ def _with_cookie(call: Call, secret: str) -> Response[None]:
 
 
 @route("GET", "/auth/validate", "reader")
-def validate_token(call: Calling) -> Identity:
+def validate_token(call: Calling) -> Validation:
     who = call.principal
-    scopes = list(who.scopes.values())
-    return Identity(user_id=who.user_id, name=who.name, role=who.role, scopes=scopes, has_password=who.has_password)
+    return Validation(
+        user_id=who.user_id,
+        name=who.name,
+        role=who.role,
+        scopes=list(who.scopes.values()),
+        has_password=who.has_password,
+        installation_id=call.installation.mark,
+    )
 
 
 @route("POST", "/auth/session", None, status=204, request_max_body_size=10_000)

@@ -19,11 +19,23 @@ type_option = click.option("--type", "document_type", type=click.Choice(get_args
 def parse_entity(text: str) -> tuple[str, str]:
     type_, _, id_ = text.partition(":")
     if type_ not in get_args(EntityType) or not id_:
-        raise click.BadParameter(f"write TYPE:ID, where TYPE is one of {', '.join(get_args(EntityType))}")
+        raise click.BadParameter(f"an entity is TYPE:ID, and its type one of {', '.join(get_args(EntityType))}")
     return type_, id_
 
 
 entity_option = click.option("--entity", type=parse_entity, metavar="TYPE:ID", help="An entity, such as property:P-1.")
+
+
+def _entity_types(text: str) -> tuple[str, ...]:
+    return tuple(parse_entity(f"{type_}:any")[0] for type_ in text.split("/"))
+
+
+folders_option = click.option(
+    "--folders",
+    type=_entity_types,
+    metavar="TYPE/TYPE",
+    help="Link files to entities named after their subfolders, a type a level: property/property_unit.",
+)
 
 
 def plain(text: object) -> str:

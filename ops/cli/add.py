@@ -1,0 +1,86 @@
+"""`deedbook add`."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from contracts.words import LANES, Lane
+from ops.cli._options import (
+    data_option,
+    entity_option,
+    folders_option,
+    json_option,
+    progress_bar,
+    say,
+    say_json,
+    type_option,
+)
+from ops.client import connect
+from ops.intake import MANY, Entity, Intake, Taken, files_in
+from ops.settings import load_settings
+
+
+def report(taken: Taken, as_json: bool, quiet: bool = False) -> None:
+    names = ", ".join(map(str, taken.paths))
+    if as_json:
+        say_json(taken.as_json())
+    elif taken.error:
+        say(f"{names}: refused: {taken.error.detail} ({taken.error.code})", err=True)
+    elif taken.receipt and not quiet:
+        failure = taken.receipt["error"]
+        state = f"{taken.receipt['state']}: {failure['detail']}" if failure else taken.receipt["state"]
+        said = "added" if taken.outcome == "added" else "already there"
+        say(f"{names}: {said}, version {taken.receipt['versionId']}, {state}")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--together", is_flag=True, help="Make one document of all the files.")
+@click.option("--title", help="The title. A file's name by default.")
+@click.option("--notes")
+@type_option
+@entity_option
+@folders_option
+@click.option("--lane", type=click.Choice(LANES), help=f"By default, import for more than {MANY} documents.")
+@json_option
+@data_option
+def command(
+    paths: tuple[Path, ...],
+    together: bool,
+    title: str | None,
+    notes: str | None,
+    document_type: str | None,
+    entity: Entity | None,
+    folders: tuple[str, ...] | None,
+    lane: Lane | None,
+    as_json: bool,
+    data: Path | None,
+) -> None:
+    """Upload files and folders, one document a file.
+
+    Run it again after an interruption: files that are already there are not added twice. Exits 1 if any is refused.
+    """
+    found = [
+        (file, path if path.is_dir() else None)
+        for path in paths
+        for file in (files_in(path) if path.is_dir() else [path])
+    ]
+    if not found:
+        raise click.UsageError("There are no files in there.")
+    if together and folders:
+        raise click.UsageError("One document has one entity, so --together cannot go with --folders.")
+    groups = [([file for file, _ in found], None)] if together else [([file], root) for file, root in found]
+    many, outcomes = len(groups) > MANY, Counter[str]()
+    fields = {"title": title, "notes": notes, "documentType": document_type}
+    intake = Intake(connect(load_settings(data=data)), entity, folders or (), fields)
+    with progress_bar() as bar:
+        for files, root in bar.track(groups, description="Uploading"):
+            taken = intake.send(files, root, lane or ("import" if many else "interactive"), wait=not many)
+            report(taken, as_json, quiet=many)
+            outcomes[taken.outcome] += 1
+    if many and not as_json:
+        say(f"{outcomes['added']} added, {outcomes['present']} already there, {outcomes['refused']} refused.")
+        say("`deedbook status --wait` follows the reading.")
+    if outcomes["refused"]:
+        raise SystemExit(1)

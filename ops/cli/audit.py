@@ -1,0 +1,51 @@
+"""`deedbook audit`."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ops.cli._options import data_option, json_option, say, say_json
+from ops.client import connect
+from ops.settings import load_settings
+
+
+def _show(event: dict[str, Any]) -> None:
+    subject, who = event["subject"], event["actorName"] or event["actor"]
+    say(f"{event['position']:>7}  {event['at'][:19]}Z  {who}  {event['type']}  {subject['type']} {subject['id']}")
+    for change in event["data"].get("corrections") or []:
+        say(f"{'':>9}page {change['page']}: {change['before']!r} -> {change['after']!r}")
+
+
+@click.command()
+@click.option("--document", "document_id", metavar="ID")
+@click.option("--actor", help="A user's name or id.")
+@click.option("--type", "type_", help="An event's type, such as review.approved, or its first part.")
+@click.option("--since", metavar="TIME", help="A date or a time, in UTC unless it has an offset.")
+@click.option("--until", metavar="TIME")
+@click.option("--after", type=int, default=0, metavar="POSITION")
+@click.option("--follow", is_flag=True, help="Keep printing new events.")
+@json_option
+@data_option
+def command(
+    document_id: str | None,
+    actor: str | None,
+    type_: str | None,
+    since: str | None,
+    until: str | None,
+    after: int,
+    follow: bool,
+    as_json: bool,
+    data: Path | None,
+) -> None:
+    """Print the event stream, oldest first."""
+    client = connect(load_settings(data=data))
+    filters = {"documentId": document_id, "actor": actor, "type": type_, "since": since, "until": until}
+    while True:
+        for event in client.items("/audit", after=after, **filters):
+            (say_json if as_json else _show)(event)
+            after = event["position"]
+        if not follow:
+            return
+        time.sleep(1)

@@ -1,0 +1,66 @@
+"""`deedbook watch`."""
+
+import signal
+import threading
+from pathlib import Path
+
+import click
+from platformdirs import user_state_path
+
+from contracts.errors import Code, Refusal, Unavailable
+from ops.cli._options import data_option, entity_option, folders_option, json_option, say, type_option
+from ops.cli.add import report
+from ops.client import connect
+from ops.intake import Entity, Intake
+from ops.settings import load_settings
+from ops.watcher import Watcher
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--settle",
+    type=click.FloatRange(0.1),
+    default=10,
+    show_default=True,
+    help="Seconds that a file must stay unchanged. Make it longer than the scanner's pause between pages.",
+)
+@click.option("--delete", is_flag=True, help="Delete each file once the server has stored it.")
+@type_option
+@entity_option
+@folders_option
+@json_option
+@data_option
+def command(
+    folder: Path,
+    settle: float,
+    delete: bool,
+    document_type: str | None,
+    entity: Entity | None,
+    folders: tuple[str, ...] | None,
+    as_json: bool,
+    data: Path | None,
+) -> None:
+    """Take in the files that appear in a folder, each once, until stopped."""
+    settings, stopping, away = load_settings(data=data), threading.Event(), None
+    intake = Intake(connect(settings), entity, folders or (), {"documentType": document_type})
+    installation = intake.client.get("/auth/validate")["installationId"]
+    watcher = Watcher(folder, intake, settle, delete, user_state_path("deedbook") / "watched" / installation)
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    say(f"Watching {folder}", err=True)
+    while not stopping.wait(min(settle / 2, 2)):
+        try:
+            if away:
+                intake.client.close()
+                intake.client = connect(settings)  # A local server has a new token after each start.
+            for taken in watcher.take_in():
+                report(taken, as_json)
+                if stopping.is_set():
+                    break
+            away = None
+        except (Unavailable, Refusal) as error:
+            if isinstance(error, Refusal) and (error.code != Code.UNAUTHENTICATED or settings.token):
+                raise
+            if away != error.code:
+                say(f"Waiting: {error.detail}", err=True)
+            away = error.code

@@ -1,0 +1,91 @@
+"""What `add` and `watch` share: finding files, mapping their folders to entities, and sending them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+from unicodedata import normalize
+from urllib.parse import quote
+
+from contracts.errors import Code, Problem, Refusal
+from contracts.words import Lane
+from ops.client import Client
+
+Entity = tuple[str, str]
+MANY = 10
+"""More documents than this at once are an import."""
+JUNK = {"thumbs.db", "desktop.ini", "@eadir", "__macosx"}
+UNFINISHED = (".part", ".partial", ".tmp", ".crdownload")
+
+
+def _wanted(name: str) -> bool:
+    return not name.startswith((".", "~$")) and name.lower() not in JUNK and not name.lower().endswith(UNFINISHED)
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """By name, without hidden, temporary and system files. A folder that cannot be listed is yielded itself."""
+    unlisted: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
+        folders[:] = sorted(filter(_wanted, folders))
+        yield from (path for name in sorted(filter(_wanted, names)) if (path := Path(parent, name)).is_file())
+    yield from (Path(error.filename) for error in unlisted)
+
+
+@dataclass
+class Taken:
+    paths: list[Path]
+    outcome: Literal["added", "present", "refused"]
+    receipt: dict[str, Any] | None = None
+    error: Problem | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        error = {"error": self.error.model_dump()} if self.error else {}
+        return {"files": list(map(str, self.paths)), "outcome": self.outcome, **(self.receipt or {}), **error}
+
+
+@dataclass
+class Intake:
+    client: Client
+    entity: Entity | None = None
+    folder_types: tuple[str, ...] = ()
+    """The entity type that each level of subfolders stands for."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    _put: set[Entity] = field(default_factory=set)
+
+    def send(self, paths: list[Path], root: Path | None, lane: Lane, wait: bool = False) -> Taken:
+        """The same bytes again add nothing. Raises for what would stop every file, such as a server that is away."""
+        try:
+            entity = self._entity_of(paths[0].relative_to(root).parent.parts if root and root != paths[0] else ())
+            link = {"entityType": entity[0], "entityId": entity[1]} if entity else {}
+            response = self.client.upload(paths, wait, lane=lane, **link, **self.fields)
+        except Refusal as refusal:
+            if refusal.code == Code.UNAUTHENTICATED:
+                raise
+            return Taken(paths, "refused", error=refusal.problem)
+        except OSError as error:
+            detail = f"{error.filename} cannot be read: {error.strerror}."
+            return Taken(paths, "refused", error=Problem(code=Code.FILE_UNREADABLE, detail=detail))
+        return Taken(paths, "present" if response.status_code == 200 else "added", response.json())
+
+    def _entity_of(self, folders: tuple[str, ...]) -> Entity | None:
+        """An id is its folder's path, such as `Elm Street/2B`, since every property has a unit called 1."""
+        entity = self.entity
+        for depth, type_ in enumerate(self.folder_types[: len(folders)], 1):
+            parts = [*([self.entity[1]] if self.entity else []), *folders[:depth]]
+            entity, parent = (type_, normalize("NFC", "/".join(parts).encode(errors="replace").decode())), entity
+            if entity not in self._put:
+                self._put_if_new(entity, entity[1].rpartition("/")[2], parent)
+                self._put.add(entity)
+        return entity
+
+    def _put_if_new(self, entity: Entity, name: str, parent: Entity | None) -> None:
+        path = f"/entities/{entity[0]}/{quote(entity[1], safe='')}"
+        try:
+            self.client.get(path)
+        except Refusal as refusal:
+            if refusal.code != Code.NOT_FOUND:
+                raise
+            self.client.send(
+                "PUT", path, json={"name": name, "parent": parent and {"type": parent[0], "id": parent[1]}}
+            )
