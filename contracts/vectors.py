@@ -47,7 +47,7 @@ class Probe:
     limit: int
     where: Where = field(default_factory=Where)
     points: frozenset[str] | None = None
-    generations: frozenset[str] | None = None
+    generation_id: str | None = None
     except_generations: frozenset[str] = frozenset()
     with_payload: bool = True
 
@@ -78,6 +78,9 @@ class VectorIndex(Protocol):
 
     def query(self, probes: Sequence[Probe]) -> list[list[Match]]:
         """The matches of each probe, best first."""
+
+    def dense(self, point_ids: Sequence[str]) -> list[Dense]:
+        """The dense vectors of those points that exist, in any order."""
 
     def compact(self) -> None:
         """Replaces the store's files with a copy of the live points. Reads and writes go on meanwhile."""

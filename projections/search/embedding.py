@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import regex
 
 from contracts import telemetry
 from contracts.errors import Code, Problem, Unavailable
@@ -18,6 +19,18 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 RETRY_SECONDS = 15
+LOADING_SECONDS = 10
+TOKENS_A_WORD = 1.25
+"""Of ordinary prose in a language that the model knows."""
+
+_NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+_UNRELATED = (
+    "The ferry leaves at noon.",
+    "Simmer the lentils with garlic.",
+    "Interest accrues monthly.",
+    "Her violin needs new strings.",
+    "Granite is an igneous rock.",
+)
 
 _LOADING = Problem(code=Code.EMBEDDING_UNAVAILABLE, detail="The embedding model is loading.")
 _registry = threading.Lock()
@@ -27,6 +40,7 @@ class _Loaded(NamedTuple):
     model: "TextEmbedding"
     counter: "Tokenizer"
     max_tokens: int
+    unrelated: float
 
 
 class Embedder:
@@ -70,15 +84,32 @@ class Embedder:
         return _unit(self._ready().model.passage_embed(texts, batch_size=1))
 
     def embed_query(self, text: str) -> Dense:
-        """Waits for a model that is loading from disk, but not for a download."""
-        if not self._loaded:
-            self.blocker()
-            deadline = time.monotonic() + 5
-            while not self._loaded and self._problem is _LOADING and time.monotonic() < deadline:
-                time.sleep(0.02)
+        return _unit(self._ready_soon().model.query_embed(text))[0]
+
+    def familiarity(self, words: list[str]) -> float:
+        """From 1 for words in the model's vocabulary, down to 0 for those that it has to spell out, and for none."""
+        if not words:
+            return 0.0
+        counter = self._ready_soon().counter
+        readable = [word for word in words if not (self.model.latin_only and _NOT_LATIN.search(word))]
+        tokens = len(counter.encode(" ".join(readable), add_special_tokens=False))
+        # One ordinary word is counted in, so that a single rare one is not taken for a foreign language.
+        ease = TOKENS_A_WORD * (len(readable) + 1) / (tokens + TOKENS_A_WORD)
+        return min(ease, 1.0) * len(readable) / len(words)
+
+    def calibrated(self, cosine: float) -> float:
+        """0 for unrelated texts and 1 for equal ones. Some models put no two texts below a cosine of 0.7."""
+        unrelated = self._ready().unrelated
+        return (cosine - unrelated) / (1 - unrelated)
+
+    def _ready_soon(self) -> _Loaded:
+        """A search waits for a model that is loading from disk, but not for a download."""
+        deadline = time.monotonic() + LOADING_SECONDS
+        while self.blocker() is _LOADING and time.monotonic() < deadline:
+            time.sleep(0.02)
         if not self._loaded:
             raise Unavailable(self._problem.code, self._problem.detail)
-        return _unit(self._loaded.model.query_embed(text))[0]
+        return self._loaded
 
     def _ready(self) -> _Loaded:
         if self._loaded:
@@ -117,7 +148,9 @@ class Embedder:
         limit = min((counter.truncation or {})["max_length"], LONGEST_CHUNK) - counter.num_special_tokens_to_add(False)
         counter.no_truncation()
         counter.no_padding()
-        return _Loaded(model, counter, limit)
+        vectors = np.array(_unit(model.passage_embed(_UNRELATED)))
+        cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+        return _Loaded(model, counter, limit, max(float(np.median(cosines)), 0.0))
 
 
 def _unit(vectors: Iterable[Any]) -> list[Dense]:

@@ -12,15 +12,19 @@ from contracts.vectors import Payload, Point, Sparse, VectorIndex
 from projections.search.chunks import ChunkStore
 from projections.search.embedding import Embedder
 from projections.search.query import Query, parse
-from projections.search.ranking import Ranked, rank
-from projections.search.retrieval import Admit, Sought, gather
+from projections.search.ranking import Hit, rank
+from projections.search.retrieval import Admit, Sought, add_feedback, gather
 from projections.search.settings import SearchSettings
-from projections.search.terms import spans, weights
+from projections.search.spans import spans
+from projections.search.terms import weights
 
 FORMAT = 1
 """Raise it when the terms of a text change: that makes a new space."""
 POINTS_A_WRITE = 256
 LEAST_DEPTH = 40
+FEEDBACK_HITS = 3
+LEAST_TRUST = 0.25
+"""Below it a hybrid search is by keyword alone: to a model, one invoice number is much like another."""
 
 _POINT_IDS = uuid.UUID("6d1f0c52-3b0e-4c87-9a53-0d3b5e7a41c9")
 
@@ -103,29 +107,35 @@ class SearchIndex:
         parsed = parse(query, self._language)
         if not parsed.terms or limit < 1:
             return []
-        candidates = gather(self._vectors, self._sought(parsed, mode), where, max(LEAST_DEPTH, 3 * limit), admit)
-        return self._passages(rank(candidates, 1.0), parsed, limit)
+        trust = 0.0 if mode == "keyword" else self.embedder.familiarity(parsed.words)
+        sought = self._sought(parsed, mode, trust)
+        candidates = gather(self._vectors, sought, where, max(LEAST_DEPTH, 3 * limit), admit)
+        if sought.similarity:
+            for candidate in candidates:
+                candidate.similarity = self.embedder.calibrated(candidate.similarity)
+        hits = rank(candidates, max(trust, 0.7) if mode == "semantic" else trust)
+        if sought.anchors and sought.similarity and len(hits) > FEEDBACK_HITS:
+            add_feedback(self._vectors, candidates, [hit.candidate for hit in hits[:FEEDBACK_HITS]])
+            hits = rank(candidates, trust)
+        return self._passages(hits, parsed, limit)
 
-    def _sought(self, query: Query, mode: Mode) -> Sought:
-        # To an embedding model, one invoice number is much like another.
-        dense = (
-            self.embedder.embed_query(query.text) if mode == "semantic" or (mode == "hybrid" and query.words) else []
-        )
+    def _sought(self, query: Query, mode: Mode, trust: float) -> Sought:
         if mode == "semantic":
-            return Sought({}, {}, {}, dense)
+            return Sought({}, {}, {}, self.embedder.embed_query(query.text))
         anchors = {term: weight for term, weight in query.terms.items() if term in query.anchors}
         hints = {term: weight for term, weight in query.terms.items() if term not in query.anchors}
+        dense = self.embedder.embed_query(query.text) if trust >= LEAST_TRUST else []
         return Sought(self._hashed(anchors), self._hashed(hints), self._hashed(query.identifiers), dense)
 
-    def _passages(self, ranked: list[Ranked], query: Query, limit: int) -> list[Passage]:
+    def _passages(self, ranked: list[Hit], query: Query, limit: int) -> list[Passage]:
         passages: list[Passage] = []
         waiting = iter(ranked)
         while hits := list(islice(waiting, limit - len(passages))):
             for hit, chunk in zip(hits, self._chunks.get([hit.candidate.payload for hit in hits]), strict=True):
                 if chunk is None:
                     continue
-                matched = spans(chunk.text, self._language, frozenset(query.anchors))
-                # Terms are hashed to 32 bits, so only the text can tell that a match is real.
+                matched = spans(chunk.text, self._language, query)
+                # Only the text can tell a real match from a shared root, or from two terms with one 32-bit hash.
                 if matched or hit.by_meaning:
                     generation_id = hit.candidate.payload["generation_id"]
                     passages.append(Passage(generation_id=generation_id, chunk=chunk, spans=matched, score=hit.score))

@@ -28,6 +28,7 @@ class Model:
     more_files: tuple[str, ...] = ()
     pooling: str | None = "MEAN"
     """None for a model that fastembed knows by name."""
+    latin_only: bool = False
 
     def fetch(self) -> Path:
         """The folder of the model's files. The hub is asked only while some are missing from its cache."""
@@ -71,7 +72,7 @@ def _without_spinning(options: Any, _: object) -> None:
 def choose_model(settings: SearchSettings) -> Model:
     name = settings.embedding_model or (ENGLISH if settings.language == "en" else MULTILINGUAL)
     if name == ENGLISH:
-        return Model(name, 384, name)
+        return Model(name, 384, name, latin_only=True)
     if Path(name).expanduser().is_dir():
         return _in_folder(Path(name).expanduser().absolute())
     from fastembed import TextEmbedding

@@ -9,11 +9,11 @@ from projections.search.codes import DIGIT, LONGEST, MOST_GROUPS, compact, label
 from projections.search.numbers import SPACED_AMOUNT, Amount, amount, amounts_within, iso_dates
 from projections.search.terms import CODE, characters_and_pairs, root, words_in
 from projections.search.units import Unit, plain, units
-from projections.search.words import function_words, stems
+from projections.search.words import fold, function_words, stems
 
 LONGEST_QUERY = 2000
 HINT = 0.3
-ROOT_WEIGHT = 0.4
+ROOT_WEIGHT = 0.5
 
 
 @dataclass
@@ -26,6 +26,9 @@ class Query:
     identifiers: dict[str, float] = field(default_factory=dict)
     """The terms that name one thing. A chunk that has them ranks above every chunk that does not."""
     words: list[str] = field(default_factory=list)
+    """As typed, without function words and identifiers."""
+    beginnings: list[str] = field(default_factory=list)
+    """A word that shares a root with the query matches only if it starts with one of these."""
 
     def hint(self, term: str, weight: float = HINT) -> None:
         self.terms[term] = max(weight, self.terms.get(term, 0))
@@ -66,7 +69,7 @@ def _add_words(query: Query, written: list[Unit], language: str, needed: bool) -
     words: list[str] = []
     for unit in written:
         if unit.unspaced:
-            query.words.append(unit.text)
+            query.words += [unit.text[start : start + 2] for start in range(0, len(unit.text), 2)]
             terms = list(characters_and_pairs(unit.text))
             for number, (term, _, _) in enumerate(terms):
                 if len(terms) == 1 or (number and number % 2 == 0):
@@ -87,7 +90,8 @@ def _add_words(query: Query, written: list[Unit], language: str, needed: bool) -
         for stem in forms:
             query.anchor(stem, 1 - ROOT_WEIGHT if root(word) else 1.0)
         if beginning := root(word):
-            query.hint(beginning, ROOT_WEIGHT)
+            query.anchor(beginning, ROOT_WEIGHT)
+            query.beginnings.append(fold(word)[: max(len(fold(word)) - 1, 6)])
 
 
 def _add_number(query: Query, unit: Unit, alone: bool) -> None:

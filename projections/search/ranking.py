@@ -1,26 +1,84 @@
-"""Which candidates are hits, and in what order."""
+"""Which candidates are hits, and in what order.
 
-from typing import NamedTuple
+Scores are added, not ranks: a rank hides how sure a measure is, so fusing ranks lets an embedding that knows nothing
+of a query outvote a clear keyword match.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
 
 from projections.search.retrieval import Candidate
 
-RELATED = 0.3
-DENSE_WEIGHT = 1.0
+MEANING = 1.75
+"""What a similarity of 1 is worth, where the best keyword score is worth 1."""
+FEEDBACK = 0.75
+"""The same, for likeness to the best few hits."""
+TITLE = 0.3
+"""The share of a title's keyword score that its document's matching passages gain."""
+REPEAT = 0.15
+"""What a document's further passages lose, so that one long document does not fill the page."""
+IDENTIFIER = 5.0
+"""More than all the rest can add up to."""
+
+RELATED_AT_LEAST, RELATED_AT_MOST = 0.25, 0.35
+ABOVE_THE_CROWD = 0.15
+CROWD = 30
 
 
-class Ranked(NamedTuple):
+@dataclass
+class Hit:
     score: float
     candidate: Candidate
     by_meaning: bool
     """Whether it is a hit even if its text turns out to hold none of the query's terms."""
 
 
-def rank(candidates: list[Candidate], trust: float) -> list[Ranked]:
+def rank(candidates: list[Candidate], trust: float) -> list[Hit]:
+    """`trust`, from 0 to 1, is how well the embedding model knows the query's words."""
     best = max((candidate.keyword for candidate in candidates), default=0) or 1
-    levels = sorted({0.0} | {round(candidate.identifiers, 4) for candidate in candidates})
-    ranked = [
-        Ranked(c.keyword / best + trust * c.dense + 4 * levels.index(round(c.identifiers, 4)), c, c.dense >= RELATED)
-        for c in candidates
-        if c.anchors or c.dense >= RELATED
-    ]
-    return sorted(ranked, key=lambda hit: (-hit.score, hit.candidate.id))
+    levels = sorted({0.0} | {candidate.identifiers for candidate in candidates})
+    bar = _related_from(candidates, trust)
+    documents: dict[str, list[Hit]] = defaultdict(list)
+    for candidate in candidates:
+        # A few words, or a scanner's file name, are a little like everything.
+        by_meaning = candidate.similarity >= bar + (0.1 if candidate.payload["details"] else 0)
+        if candidate.anchors or by_meaning:
+            score = candidate.keyword / best + trust * (MEANING * candidate.similarity + FEEDBACK * candidate.feedback)
+            score += IDENTIFIER * levels.index(candidate.identifiers)
+            documents[candidate.payload["generation_id"]].append(Hit(score, candidate, by_meaning))
+    for hits in documents.values():
+        if len(hits) > 1:
+            _credit_title(hits, best)
+            for hit in sorted(hits, key=_order)[1:]:
+                hit.score -= REPEAT
+    return sorted((hit for hits in documents.values() for hit in hits), key=_order)
+
+
+def _order(hit: Hit) -> tuple[float, bool, int, str]:
+    payload = hit.candidate.payload
+    return -hit.score, payload["details"], payload["chunk_index"], payload["generation_id"]
+
+
+def _related_from(candidates: list[Candidate], trust: float) -> float:
+    """The similarity that makes a hit with no word in common.
+
+    It rises with the archive, where chance has more tries, and for words that the model can only spell out, which it
+    finds alike whatever they mean.
+    """
+    similarities = sorted((candidate.similarity for candidate in candidates), reverse=True)
+    crowd = similarities[CROWD] if len(similarities) > CROWD else 0
+    return min(max(crowd + ABOVE_THE_CROWD, RELATED_AT_LEAST), RELATED_AT_MOST) + 0.8 * (1 - trust) ** 2
+
+
+def _credit_title(hits: list[Hit], best: float) -> None:
+    """A title finds the document, and a passage answers: the best passage that matches takes the title's place."""
+    titles = [hit for hit in hits if hit.candidate.payload["details"] and hit.candidate.anchors]
+    passages = [hit for hit in hits if not hit.candidate.payload["details"] and hit.candidate.anchors]
+    if not titles or not passages:
+        return
+    title = min(titles, key=_order)
+    for passage in passages:
+        passage.score += TITLE * title.candidate.keyword / best
+    first = min(passages, key=_order)
+    if first.candidate.identifiers >= title.candidate.identifiers:
+        first.score = max(first.score, title.score)

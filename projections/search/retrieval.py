@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from heapq import nlargest
+
+import numpy as np
 
 from contracts.search import Where
 from contracts.vectors import Dense, Match, Payload, Probe, Sparse, VectorIndex
@@ -17,17 +20,18 @@ class Sought:
     anchors: Sparse
     hints: Sparse
     identifiers: Sparse
-    dense: Dense
+    similarity: Dense
 
 
-@dataclass
+@dataclass(slots=True)
 class Candidate:
     id: str
     payload: Payload
     anchors: float = 0.0
     hints: float = 0.0
     identifiers: float = 0.0
-    dense: float = 0.0
+    similarity: float = 0.0
+    feedback: float = 0.0
 
     @property
     def keyword(self) -> float:
@@ -35,36 +39,46 @@ class Candidate:
 
 
 def gather(vectors: VectorIndex, sought: Sought, where: Where, depth: int, admit: Admit) -> list[Candidate]:
-    """The best `depth` admitted chunks of each measure, or nearly: a few that are refused are not made up for."""
+    """Up to `depth` admitted chunks by each measure, and at least half as many if there are that many."""
     measures: dict[str, Dense | Sparse] = {name: vector for name, vector in vars(sought).items() if vector}
-    leading = [name for name in measures if name != "hints"]
-    found = _admitted(vectors, [Probe(measures[name], depth, where) for name in leading], admit)
     candidates: dict[str, Candidate] = {}
     scored: dict[str, set[str]] = {name: set() for name in measures}
 
     def note(name: str, matches: list[Match]) -> None:
         for match in matches:
-            setattr(candidates.setdefault(match.id, Candidate(match.id, match.payload)), name, match.score)
+            if match.id not in candidates:
+                candidates[match.id] = Candidate(match.id, match.payload)
+            setattr(candidates[match.id], name, match.score)
             scored[name].add(match.id)
 
-    for name, matches in zip(leading, found, strict=True):
+    leading = {name: Probe(vector, depth, where) for name, vector in measures.items() if name != "hints"}
+    for name, matches in zip(leading, _admitted(vectors, list(leading.values()), admit), strict=True):
         note(name, matches)
 
     # `Harbour Street deposit`: the title names the lease, and its clause is one of a thousand alike.
-    by_keyword = sorted(candidates.values(), key=lambda candidate: -candidate.anchors)[: 2 * MOST_TITLES]
-    titled = [c.payload["generation_id"] for c in by_keyword if c.anchors and c.payload["details"]][:MOST_TITLES]
-    if titled:
-        within = [Probe(sought.anchors, 4, generations=frozenset([generation])) for generation in titled]
-        for matches in vectors.query(within):
-            note("anchors", matches)
+    best = nlargest(2 * MOST_TITLES, candidates.values(), key=lambda candidate: candidate.anchors)
+    titled = [each.payload["generation_id"] for each in best if each.anchors and each.payload["details"]]
+    for matches in vectors.query([Probe(sought.anchors, 4, generation_id=each) for each in titled[:MOST_TITLES]]):
+        note("anchors", matches)
 
-    unscored = {name: frozenset(candidates.keys() - known) for name, known in scored.items()}
-    rest = {
-        name: Probe(measures[name], len(ids), points=ids, with_payload=False) for name, ids in unscored.items() if ids
-    }
-    for name, matches in zip(rest, vectors.query(list(rest.values())), strict=True):
+    unscored = {name: ids for name, known in scored.items() if (ids := candidates.keys() - known)}
+    rest = [_scoring(measures[name], ids) for name, ids in unscored.items()]
+    for name, matches in zip(unscored, vectors.query(rest), strict=True):
         note(name, matches)
     return list(candidates.values())
+
+
+def add_feedback(vectors: VectorIndex, candidates: list[Candidate], best: list[Candidate]) -> None:
+    """Scores each candidate's likeness to the best ones, which say what the query is about in the archive's words."""
+    if dense := vectors.dense([candidate.id for candidate in best]):
+        [matches] = vectors.query([_scoring(np.mean(dense, axis=0).tolist(), {each.id for each in candidates})])
+        scores = {match.id: match.score for match in matches}
+        for candidate in candidates:
+            candidate.feedback = scores.get(candidate.id, 0)
+
+
+def _scoring(vector: Dense | Sparse, ids: set[str]) -> Probe:
+    return Probe(vector, len(ids), points=frozenset(ids), with_payload=False)
 
 
 def _admitted(vectors: VectorIndex, probes: list[Probe], admit: Admit) -> list[list[Match]]:
@@ -84,5 +98,6 @@ def _admitted(vectors: VectorIndex, probes: list[Probe], admit: Admit) -> list[l
         ):
             return [good[: probe.limit] for probe, good in zip(probes, kept, strict=True)]
         asked = [
-            replace(probe, limit=min(4 * probe.limit, 4096), except_generations=frozenset(refused)) for probe in asked
+            replace(probe, limit=max(probe.limit, min(4 * probe.limit, 4096)), except_generations=frozenset(refused))
+            for probe in asked
         ]

@@ -9,7 +9,7 @@ from projections.search.units import ATOM, GRAPHEME, PIECE, Unit, plain, units
 from projections.search.words import fold, stems
 
 K1, B = 1.2, 0.75
-AVERAGE_WORDS = 120
+AVERAGE_WORDS = 140
 """Of a chunk. A point's weights are fixed when it is written, so the true average cannot be used."""
 ROOT_LETTERS = 5
 
@@ -18,36 +18,16 @@ CODE, ROOT = "#", "~"
 
 
 def weights(text: str, language: str, details: bool = False) -> dict[str, float]:
-    """A title gets no credit for being short, and an identifier counts the same in any chunk."""
+    """A title gets no credit for being short or for repeating a file name. An identifier counts the same anywhere."""
     text = plain(text)
     found = list(units(text))
     counts = Counter(term for unit in found for term in word_terms(unit, language))
     length = sum(len(unit.text) // 2 + 1 if unit.unspaced else 1 for unit in found)
-    damping = K1 if details else K1 * (1 - B + B * length / AVERAGE_WORDS)
-    weighed = {term: count * (K1 + 1) / (count + damping) for term, count in counts.items()}
+    damping = K1 * (1 - B + B * length / AVERAGE_WORDS)
+    weighed = {term: 1.0 if details else count * (K1 + 1) / (count + damping) for term, count in counts.items()}
     for code in codes(text, found):
         weighed[CODE + code.term] = max(code.worth, weighed.get(CODE + code.term, 0))
     return weighed
-
-
-def spans(text: str, language: str, wanted: frozenset[str]) -> list[tuple[int, int]]:
-    """Where the wanted terms stand in the text, in order, with those that overlap merged."""
-    text = plain(text)
-    found = list(units(text))
-    places = []
-    for unit in found:
-        if not wanted.isdisjoint(word_terms(unit, language)):
-            terms = _placed_terms(unit.text, unit.unspaced, language)
-            places += [(unit.start + start, unit.start + end) for term, start, end in terms if term in wanted]
-    if any(term.startswith(CODE) for term in wanted):
-        places += [(code.start, code.end) for code in codes(text, found) if CODE + code.term in wanted]
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(places):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def word_terms(unit: Unit, language: str) -> tuple[str, ...]:
@@ -58,10 +38,10 @@ def word_terms(unit: Unit, language: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(text: str, unspaced: bool, language: str) -> tuple[str, ...]:
-    return tuple(term for term, _, _ in _placed_terms(text, unspaced, language))
+    return tuple(term for term, _, _ in placed_terms(text, unspaced, language))
 
 
-def _placed_terms(text: str, unspaced: bool, language: str) -> Iterator[tuple[str, int, int]]:
+def placed_terms(text: str, unspaced: bool, language: str) -> Iterator[tuple[str, int, int]]:
     if unspaced:
         yield from characters_and_pairs(text)
         return

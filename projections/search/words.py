@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 import regex
-from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
+from py_rust_stemmers import SnowballStemmer
 from qdrant_edge import Bm25, Bm25Config, DisabledStemmer, TokenizerType
 
 STEMMED = {

@@ -17,7 +17,7 @@ def open_artifacts(settings: Settings) -> ArtifactStore:
     if url.scheme == "s3" and url.netloc:
         from ops.storage.artifacts.s3 import S3Store
 
-        return S3Store(url.netloc, url.path.strip("/"), scratch=settings.data / "scratch")
+        return S3Store(url.netloc, url.path.strip("/"), scratch=settings.data / "downloads")
     if url.scheme == "file" and url.netloc in ("", "localhost"):
         folder = url2pathname(url.path)
     elif "://" not in settings.storage_url:

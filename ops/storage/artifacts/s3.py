@@ -1,9 +1,8 @@
 """Artifacts as objects in an S3 bucket. The endpoint, region and credentials come from the usual AWS_* variables."""
 
 import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -12,17 +11,26 @@ from obstore.exceptions import BaseError
 
 from contracts.errors import Code, Refusal, Unavailable
 from contracts.ports import StoredArtifact
+from ops.storage.artifacts.copies import Copies
 from ops.storage.artifacts.keys import checked, missing
-from ops.storage.durable import make_folder
 
 ONE_REQUEST_BYTES = 256 << 20
 """Up to here a write is one request. A multipart upload that a crash cuts off leaves parts that no erasure finds."""
+_CREDENTIALS = (
+    "AWS_ACCESS_KEY_ID",
+    "AWS_WEB_IDENTITY_TOKEN_FILE",
+    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+    "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+)
 
 
 class S3Store:
     def __init__(self, bucket: str, prefix: str, scratch: Path) -> None:
-        self._scratch = scratch
+        self._copies = Copies(scratch)
         endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT") or ""
+        # With no credentials the library asks the machine's cloud metadata service, which is right only on AWS.
+        if endpoint and not any(name in os.environ for name in _CREDENTIALS):
+            raise Refusal(Code.BAD_SETTINGS, "AWS_ENDPOINT_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
         self._store = obstore.store.S3Store(
             bucket,
             prefix=prefix or None,
@@ -53,15 +61,16 @@ class S3Store:
 
     @contextmanager
     def local(self, key: str) -> Iterator[Path]:
-        with _reporting():
-            make_folder(self._scratch)
-            file = tempfile.NamedTemporaryFile(dir=self._scratch)  # noqa: SIM115
-        with file:
+        def download(path: Path) -> None:
+            with path.open("wb") as file:
+                file.writelines(self._store.get(key).stream(min_chunk_size=1 << 20))
+
+        with ExitStack() as stack:
             with self._reading():
-                for block in self._store.get(checked(key)).stream(min_chunk_size=1 << 20):
-                    file.write(block)
-                file.flush()
-            yield Path(file.name)
+                found = self._store.head(checked(key))
+                edition = f"{found['e_tag']} {found['last_modified']}"
+                path = stack.enter_context(self._copies.of(key, edition, download))
+            yield path
 
     def exists(self, key: str) -> bool:
         with suppress(Refusal), self._reading():
@@ -78,6 +87,7 @@ class S3Store:
         if keys:
             with _reporting():
                 self._store.delete(keys)
+        self._copies.forget(key)
 
     def check(self) -> None:
         with _reporting():

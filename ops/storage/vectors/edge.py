@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from contracts.errors import Code, Unavailable
 from contracts.search import Labels
-from contracts.vectors import Match, Owner, Point, Probe
+from contracts.vectors import Dense, Match, Owner, Point, Probe
 from ops.storage.durable import make_folder, sync, touch
 from ops.storage.vectors.shard import Shard
 
@@ -62,6 +62,10 @@ class EdgeIndex:
     def query(self, probes: Sequence[Probe]) -> list[list[Match]]:
         with self._open() as shard:
             return [shard.query(probe) for probe in probes]
+
+    def dense(self, point_ids: Sequence[str]) -> list[Dense]:
+        with self._open() as shard:
+            return shard.dense(point_ids)
 
     def compact(self) -> None:
         with self._compacting, _reporting():

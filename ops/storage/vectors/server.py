@@ -65,6 +65,10 @@ class ServerIndex:
             for response in self._read(lambda name: self._client.query_batch_points(name, requests))
         ]
 
+    def dense(self, point_ids: Sequence[str]) -> list[Dense]:
+        records = self._read(lambda name: self._client.retrieve(name, point_ids, False, with_vectors=["dense"]))
+        return [cast(Any, record.vector)["dense"] for record in records]
+
     def compact(self) -> None:
         """Qdrant's own vacuum spares segments with few deletions, and its log, so the collection is copied.
 
@@ -180,8 +184,8 @@ def _request(probe: Probe) -> models.QueryRequest:
     must = _conditions(probe.where)
     if probe.points is not None:
         must.append(models.HasIdCondition(has_id=list(probe.points)))
-    if probe.generations is not None:
-        must.append(_among("generation_id", probe.generations))
+    if probe.generation_id is not None:
+        must.append(_is("generation_id", probe.generation_id))
     must_not: list[Any] = [_among("generation_id", probe.except_generations)] if probe.except_generations else []
     sparse = isinstance(probe.vector, dict)
     return models.QueryRequest(

@@ -69,6 +69,10 @@ class Shard:
         )
         return [Match(str(hit.id), hit.score, cast(Payload, hit.payload or {})) for hit in self._shard.query(request)]
 
+    def dense(self, point_ids: Sequence[str]) -> list[Dense]:
+        records = self._shard.retrieve(list(point_ids), with_payload=False, with_vector=["dense"])
+        return [cast(Any, record.vector)["dense"] for record in records]
+
     def copy_to(self, other: "Shard", start: Any, size: int) -> Any:
         """Copies `size` points in the order of their ids, and returns where to go on, or None at the end."""
         records, following = self._shard.scroll(edge.ScrollRequest(start, size, with_payload=True, with_vector=True))
@@ -134,7 +138,7 @@ def _filter(probe: Probe) -> edge.Filter | None:
     must = _conditions(probe.where)
     if probe.points is not None:
         must.append(edge.HasIdCondition(set(probe.points)))
-    if probe.generations is not None:
-        must.append(_among("generation_id", probe.generations))
+    if probe.generation_id is not None:
+        must.append(_is("generation_id", probe.generation_id))
     must_not: list[Any] = [_among("generation_id", probe.except_generations)] if probe.except_generations else []
     return edge.Filter(must=must or None, must_not=must_not or None) if must or must_not else None

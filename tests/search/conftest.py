@@ -1,0 +1,67 @@
+from functools import partial
+
+import pytest
+
+from contracts.pages import FileText, Line, Page
+from contracts.search import Generation, Labels, Where
+from domain.chunking import chunk_text
+from ops.settings import Settings
+from ops.storage.artifacts import open_artifacts
+from ops.storage.vectors import open_vectors
+from projections.search.embedding import Embedder
+from projections.search.index import SearchIndex
+from projections.search.models import ENGLISH
+
+
+class Archive:
+    """A real index in which a document, its version and its generation all go by one name."""
+
+    def __init__(self, folder, embedder, language="en", secret=b"secret"):
+        settings = Settings(data=folder, language=language, embedding_model=ENGLISH)
+        self.folder = folder
+        self.artifacts = open_artifacts(settings)
+        self.index = SearchIndex(settings, partial(open_vectors, settings), self.artifacts, secret)
+        self.index.embedder = embedder
+
+    def add(self, name, *pages, title="scan.pdf", **labels):
+        pages = [
+            Page(page=number, method="native", lines=[Line(text=line) for line in text.split("\n")])
+            for number, text in enumerate(pages, 1)
+        ]
+        embedder = self.index.embedder
+        chunks = chunk_text([FileText(file_id="f", pages=pages)], title, embedder.count_tokens, embedder.max_tokens)
+        generation = Generation(id=name, document_id=name, version_id=name, checksum="sum")
+        self.index.write(generation, Labels(**{"document_type": "other"} | labels), chunks)
+
+    def search(self, query, mode="hybrid", limit=10, admit=set, **where):
+        return self.index.search(query, mode, Where(**where), limit, admit)
+
+    def names(self, query, *options, **named):
+        return list(dict.fromkeys(passage.generation_id for passage in self.search(query, *options, **named)))
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    embedder = Embedder(Settings(embedding_model=ENGLISH))
+    embedder.load()
+    return embedder
+
+
+@pytest.fixture(scope="module")
+def archives(tmp_path_factory, embedder):
+    made = []
+
+    def archive(folder=None, **options):
+        made.append(Archive(folder or tmp_path_factory.mktemp("archive"), embedder, **options))
+        return made[-1]
+
+    yield archive
+    for each in made:
+        each.index.close()
+
+
+@pytest.fixture
+def archive(archives):
+    archive = archives()
+    yield archive
+    archive.index.close()

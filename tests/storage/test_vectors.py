@@ -1,0 +1,344 @@
+"""One contract for every vector index, and then what is particular to each.
+
+The server adapter runs on a Qdrant container where Docker does, and otherwise on qdrant-client's local mode.
+"""
+
+import math
+import shutil
+import signal
+import struct
+import subprocess
+import sys
+import threading
+import uuid
+from contextlib import ExitStack, closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib.metadata import version
+
+import pytest
+from qdrant_client import QdrantClient
+
+from contracts.errors import Code, Unavailable
+from contracts.search import Labels, Where
+from contracts.vectors import Point, Probe
+from ops.settings import Settings
+from ops.storage.vectors import delete_space, edge, list_spaces, open_vectors
+from ops.storage.vectors import server as server_adapter
+from ops.storage.vectors.collections import Server
+from ops.storage.vectors.shard import Shard
+
+pytestmark = pytest.mark.xdist_group("vectors")
+EAST = [1.0, 0.0, 0.0, 0.0]
+
+
+@pytest.fixture(scope="module")
+def container_url():
+    import docker
+    from testcontainers.core.container import DockerContainer
+    from testcontainers.core.wait_strategies import HttpWaitStrategy
+
+    if not shutil.which("docker"):
+        yield None
+        return
+    try:
+        docker.from_env().ping()
+    except (docker.errors.DockerException, OSError):
+        yield None
+        return
+    image = "qdrant/qdrant:v{}.{}".format(*version("qdrant-client").split("."))
+    container = DockerContainer(image).with_exposed_ports(6333).with_env("QDRANT__TELEMETRY_DISABLED", "true")
+    with container.waiting_for(HttpWaitStrategy(6333, "/readyz")):
+        yield f"http://{container.get_container_host_ip()}:{container.get_exposed_port(6333)}"
+
+
+@pytest.fixture
+def on_edge(tmp_path):
+    return Settings(data=tmp_path)
+
+
+@pytest.fixture
+def on_server(tmp_path, container_url, monkeypatch):
+    settings = Settings(data=tmp_path, qdrant_url=container_url or "local mode")
+    if not container_url:
+        client = QdrantClient(":memory:")
+        monkeypatch.setattr(client, "close", lambda: None)
+        monkeypatch.setattr(Server, "at", lambda *_: Server(client))
+    yield settings
+    for space in list_spaces(settings):
+        delete_space(settings, space)
+
+
+@pytest.fixture(params=["on_edge", "on_server"])
+def settings(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def opened():
+    with ExitStack() as stack:
+        yield lambda settings, space="en-a": stack.enter_context(closing(open_vectors(settings, space, 4)))
+
+
+@pytest.fixture
+def index(settings, opened):
+    return opened(settings)
+
+
+def point(name, number=0, dense=EAST, sparse=None, **fields):
+    payload = {
+        "document_id": f"doc-{name}",
+        "version_id": f"version-{name}",
+        "generation_id": name,
+        "chunk_index": number,
+        "checksum": "sum",
+        "document_type": "bill",
+        "entity_type": None,
+        "entity": None,
+        "details": False,
+        "offset": 0,
+        "length": 1,
+    }
+    point_id = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{name}/{number}"))
+    return Point(point_id, dense, {7: 1.0} if sparse is None else sparse, payload | fields)
+
+
+def found(index, vector=EAST, **conditions):
+    [matches] = index.query([Probe(vector, 1000, **conditions)])
+    return {match.payload["generation_id"] for match in matches}
+
+
+def test_a_point_comes_back_by_either_vector_best_first(index):
+    near, far = point("near", sparse={7: 1.0, 2**32 - 1: 2.0}), point("far", dense=[0.6, 0.8, 0, 0], sparse={})
+    index.upsert([far, near])
+    by_meaning, by_term, by_nothing = index.query([Probe(EAST, 5), Probe({2**32 - 1: 1.0}, 5), Probe({9: 1.0}, 5)])
+    assert by_meaning == [(near.id, 1, near.payload), (far.id, pytest.approx(0.6), far.payload)]
+    assert [match.id for match in by_term] == [near.id]
+    assert by_nothing == index.query([]) == []
+    assert index.dense([near.id, point("absent").id]) == [EAST]
+
+
+def test_an_upsert_is_idempotent_and_counted_by_generation(index):
+    assert index.generations() == {}
+    points = [point("long", number) for number in range(300)] + [point(f"g{number}") for number in range(20)]
+    index.upsert(points)
+    index.upsert(points[:5])
+    assert (index.count("long"), index.count("absent")) == (300, 0)
+    assert index.generations() == {"long": 300} | {f"g{number}": 1 for number in range(20)}
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"), [("generation_id", "a"), ("version_id", "version-a"), ("document_id", "doc-a")]
+)
+def test_a_delete_takes_only_what_it_names(index, owner, name):
+    index.upsert([point("a"), point("a", 1), point("b")])
+    index.delete(owner, name)
+    index.delete(owner, name)
+    assert index.generations() == {"b": 1}
+    assert found(index) == found(index, {7: 1.0}) == {"b"}
+
+
+def test_filters_narrow_both_kinds_of_query(index):
+    index.upsert(
+        [
+            point("a", entity_type="property", entity="p1"),
+            point("b", entity_type="property", entity="p2", document_type="contract"),
+            point("c", entity_type="party", entity="t1"),
+            point("d"),
+        ]
+    )
+    many = frozenset({"p1", "t1"} | {f"other{number}" for number in range(3000)})
+    expected = [
+        (Where(), "abcd"),
+        (Where(document_id="doc-b"), "b"),
+        (Where(document_type="bill"), "acd"),
+        (Where(entity_type="property"), "ab"),
+        (Where(entities=many), "ac"),
+        (Where(entities=frozenset()), ""),
+        (Where(entities=many, entity_type="party"), "c"),
+        (Where(entities=frozenset(), also_documents=frozenset({"doc-d"})), "d"),
+        (Where(entities=many, document_type="contract", also_documents=frozenset({"doc-d"})), "d"),
+        (Where(also_documents=frozenset({"doc-d"})), "abcd"),
+    ]
+    for vector in (EAST, {7: 1.0}):
+        assert [found(index, vector, where=where) for where, _ in expected] == [set(names) for _, names in expected]
+        assert found(index, vector, where=Where(entities=many), except_generations=frozenset("a")) == {"c"}
+        assert (
+            found(index, vector, generation_id="b") == found(index, vector, points=frozenset({point("b").id})) == {"b"}
+        )
+
+
+def test_new_labels_hold_at_once(index):
+    index.upsert([point("a", entity_type="property", entity="p1"), point("b", entity_type="property", entity="p1")])
+    index.relabel("doc-a", Labels(document_type="contract"))
+    index.relabel("doc-absent", Labels(document_type="contract"))
+    assert found(index, where=Where(document_type="contract")) == {"a"}
+    assert found(index, where=Where(entities=frozenset({"p1"}))) == {"b"}
+    assert found(index, where=Where(entity_type="property")) == {"b"}
+
+
+def test_deleted_points_do_not_count_in_idf(index):
+    index.upsert([point("old", number) for number in range(50)] + [point("new"), point("other", sparse={8: 1.0})])
+    index.delete("generation_id", "old")
+    [[match]] = index.query([Probe({7: 1.0}, 5)])
+    assert match.score == pytest.approx(math.log(2))
+
+
+def test_points_outlast_a_restart(settings, opened):
+    first = opened(settings)
+    first.upsert([point("a"), point("b")])
+    first.delete("generation_id", "b")
+    first.close()
+    assert found(opened(settings)) == {"a"}
+
+
+def test_spaces_are_apart_and_can_be_listed_and_deleted(settings, opened):
+    one, other = opened(settings, "en-a"), opened(settings, "es-a")
+    one.upsert([point("a")])
+    other.upsert([point("b")])
+    assert (list_spaces(settings), found(one), found(other)) == (["en-a", "es-a"], {"a"}, {"b"})
+    other.close()
+    delete_space(settings, "es-a")
+    delete_space(settings, "es-a")
+    assert (list_spaces(settings), found(one)) == (["en-a"], {"a"})
+
+
+def test_a_store_that_is_wiped_while_running_comes_back_empty(settings, index):
+    index.upsert([point("a")])
+    delete_space(settings, "en-a")
+    assert (found(index), index.generations()) == (set(), {})
+    index.upsert([point("b")])
+    assert found(index) == {"b"}
+
+
+def test_compaction_keeps_every_write_made_meanwhile_and_leaves_no_gap(settings, index, monkeypatch):
+    monkeypatch.setattr(edge, "BATCH", 4)
+    monkeypatch.setattr(server_adapter, "BATCH", 4)
+    live = {f"g{number}" for number in range(24)}
+    index.upsert([point(name) for name in [*live, "erased"]])
+    index.delete("generation_id", "erased")
+    steps = iter(range(5))
+    busy = threading.Lock()
+
+    def meanwhile():
+        if busy.acquire(blocking=False):
+            if (step := next(steps, None)) is not None:
+                index.upsert([point(f"new{step}")])
+                index.delete("generation_id", f"g{step}")
+                index.relabel(f"doc-g{step + 10}", Labels(document_type="photo"))
+                live.symmetric_difference_update({f"new{step}", f"g{step}"})
+            assert found(index) == live
+            busy.release()
+
+    # On the server the worst moment is between reading a batch and writing it.
+    read = server_adapter.ServerIndex._records
+    monkeypatch.setattr(server_adapter.ServerIndex, "_records", lambda *given: (read(*given), meanwhile())[0])
+    monkeypatch.setattr(edge, "_let_others_in", meanwhile)
+    index.compact()
+    assert next(steps, None) is None
+    assert found(index) == found(index, {7: 1.0}) == live
+    assert found(index, where=Where(document_type="photo")) == {f"g{number}" for number in range(10, 15)}
+
+
+def test_a_compaction_that_breaks_off_loses_nothing(settings, index, monkeypatch):
+    def broken(*_):
+        raise Unavailable(Code.VECTORS_UNAVAILABLE, "")
+
+    index.upsert([point("a"), point("b"), point("c")])
+    index.delete("generation_id", "c")
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(Shard, "copy_to", broken)
+        patch.setattr(server_adapter.ServerIndex, "_records", broken)
+        index.compact()
+    index.upsert([point("d")])
+    assert found(index) == {"a", "b", "d"}
+    index.compact()
+    assert found(index) == {"a", "b", "d"}
+
+
+def test_another_process_follows_a_compaction_on_the_server(on_server, opened):
+    gateway, sweeper = opened(on_server), opened(on_server)
+    gateway.upsert([point("a")])
+    sweeper.compact()
+    assert found(gateway) == {"a"}
+    assert [each.name for each in sweeper._client.get_collections().collections] == ["deedbook_en-a_2"]
+
+
+def test_a_server_that_is_down_opens_and_is_unavailable(tmp_path, opened, dead_url):
+    index = opened(Settings(data=tmp_path, qdrant_url=dead_url))
+    for use in (
+        index.check,
+        index.generations,
+        index.compact,
+        lambda: found(index),
+        lambda: index.upsert([point("a")]),
+    ):
+        with pytest.raises(Unavailable, match=Code.VECTORS_UNAVAILABLE):
+            use()
+
+
+@pytest.mark.parametrize(
+    ("status", "remedy"), [(403, "DEEDBOOK_QDRANT_API_KEY"), (404, "DEEDBOOK_QDRANT_URL"), (503, "log")]
+)
+def test_a_server_that_refuses_is_unavailable_with_the_remedy(tmp_path, opened, status, remedy):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(status)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(Unavailable) as raised:
+            opened(Settings(data=tmp_path, qdrant_url=f"http://127.0.0.1:{server.server_port}")).check()
+    assert remedy in raised.value.detail
+
+
+def test_after_compaction_edge_files_hold_nothing_that_was_deleted(on_edge, opened):
+    dense, term = [0.123456, 0.654321, 0.111213, 0.737], 0x5EEDF00D
+    traces = [struct.pack("<4f", *dense), b"doc-erased", b"former-entity"]
+
+    def on_disk():
+        contents = [path.read_bytes().rstrip(b"\0") for path in on_edge.data.rglob("*") if path.is_file()]
+        return [trace for trace in traces if any(trace in content for content in contents)]
+
+    index = opened(on_edge)
+    index.upsert([point("erased", dense=dense, sparse={term: 1.0}), point("kept", entity="former-entity")])
+    index.delete("document_id", "doc-erased")
+    index.relabel("doc-kept", Labels(document_type="bill"))
+    index.close()
+    assert on_disk() == traces
+    index = opened(on_edge)
+    index.compact()
+    assert (on_disk(), found(index), found(index, {term: 1.0})) == ([], {"kept"}, set())
+
+
+def test_edge_keeps_what_it_acknowledged_through_kill_9(on_edge, opened):
+    script = f"""
+import os, pathlib
+from contracts.vectors import Point
+from ops.storage.vectors.edge import EdgeIndex
+index = EdgeIndex(pathlib.Path({str(on_edge.data / "vectors/en-a")!r}), 4)
+index.upsert({[point("a"), point("b")]})
+index.delete("generation_id", "b")
+os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert opened(on_edge).generations() == {"a": 1}
+
+
+def test_a_second_opener_of_edge_is_told_why_and_gets_in_later(on_edge, opened):
+    first, second = opened(on_edge), opened(on_edge)
+    first.upsert([point("a")])
+    with pytest.raises(Unavailable) as raised:
+        second.check()
+    assert "Another process" in raised.value.detail
+    first.close()
+    assert found(second) == {"a"}
+
+
+def test_a_damaged_edge_folder_is_unavailable_with_the_remedy(on_edge, opened):
+    index = opened(on_edge)
+    index.upsert([point("a")])
+    index.close()
+    next(on_edge.data.rglob("segment.json")).write_text("{")
+    with pytest.raises(Unavailable) as raised:
+        opened(on_edge).check()
+    assert "rebuild" in raised.value.detail
