@@ -73,6 +73,9 @@ class VectorIndex(Protocol):
 
     def count(self, generation_id: str) -> int: ...
 
+    def size(self) -> int:
+        """Roughly how many points there are."""
+
     def generations(self) -> dict[str, int]:
         """How many points each generation has."""
 

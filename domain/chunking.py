@@ -51,11 +51,16 @@ def chunk_text(files: list[FileText], details: str, count_tokens: Callable[[str]
         header: list[Line] = []
         for page in file.pages:
             lines = [line for line in page.lines if line.text.strip()]
-            if header and lines and lines[0].role == "table_row":
+            if header and lines and _continues(header[-1], lines[0]):
                 lines = [line.model_copy(update={"box": None, "block": lines[0].block}) for line in header] + lines
             chunks += _Sheet(lines, count_tokens, limit).chunks(file.file_id, page.page)
             header = _open_header(lines)
     return chunks
+
+
+def _continues(header: Line, row: Line) -> bool:
+    """Cells are parted by tabs."""
+    return row.role == "table_row" and row.text.count("\t") == header.text.count("\t")
 
 
 def _open_header(lines: list[Line]) -> list[Line]:
@@ -100,6 +105,7 @@ class _Sheet:
 
     def _pieces(self) -> Iterator[_Piece]:
         header: _Piece | None = None
+        above = 0
         runs = groupby(enumerate(self._lines), key=lambda entry: (entry[1].block, entry[1].role))
         for (block, role), entries in runs:
             numbers = [number for number, _ in entries]
@@ -109,8 +115,12 @@ class _Sheet:
                 for number in numbers:
                     for piece in self._cut(self._span(number, number), room, block):
                         yield replace(piece, header=header)
+                above = 0
             else:
-                pieces = list(self._cut(self._span(numbers[0], numbers[-1]), self._limit, block))
+                # What follows a heading leaves room for it.
+                room = self._limit - min(above, self._limit // 4)
+                pieces = list(self._cut(self._span(numbers[0], numbers[-1]), room, block))
+                above = above + sum(piece.tokens for piece in pieces) if role == "heading" else 0
                 repeats = role == "table_header" and len(pieces) == 1 and pieces[0].tokens < self._limit // 2
                 header = pieces[0] if repeats else None
                 yield from (replace(piece, heading=role == "heading" or repeats) for piece in pieces)

@@ -69,6 +69,11 @@ def codes(text: str, units: list[Unit]) -> Iterator[Code]:
         yield from _of_groups([unit._replace(text=compact(unit.text)) for unit in run], spaced=True)
 
 
+def joins(term: str, last_group: str) -> bool:
+    """Whether groups may be read as this one term: `2 850` is a number, but `1 2` and `1.2` are not twelve."""
+    return not term.isdigit() or len(term) > 4 or len(last_group) == 3
+
+
 def labelled(text: str, word: Unit, number: Unit) -> str | None:
     """`Unit 4` and `Annex B` as one term, since neither half says much."""
     short = number.end - number.start <= 4 and DIGIT.match(number.text) and number.text.isalnum()
@@ -113,7 +118,6 @@ def _of_groups(groups: list[Unit], spaced: bool) -> Iterator[Code]:
                         yield Code(term[:length], head.start, groups[last].end, LEADING)
             if len(term) > LONGEST and last > first:
                 break
-            # `1 2` and `1.2` are not twelve.
-            if DIGIT.search(term) and (last == first or len(term) > 4 or not term.isdigit()):
+            if DIGIT.search(term) and (last == first or joins(term, groups[last].text)):
                 whole = spaced and first <= numbered[0] and last >= numbered[-1]
                 yield Code(term, head.start, groups[last].end, WHOLE if whole else ALIGNED)

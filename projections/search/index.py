@@ -1,6 +1,7 @@
 """One search space: the chunks of every generation, as one embedding model and one language see them."""
 
 import hashlib
+import math
 import re
 import uuid
 from collections.abc import Callable
@@ -25,6 +26,8 @@ LEAST_DEPTH = 40
 FEEDBACK_HITS = 3
 LEAST_TRUST = 0.25
 """Below it a hybrid search is by keyword alone: to a model, one invoice number is much like another."""
+SEMANTIC_TRUST = 0.7
+"""The least trust of a caller who asks for meaning alone."""
 
 _POINT_IDS = uuid.UUID("6d1f0c52-3b0e-4c87-9a53-0d3b5e7a41c9")
 
@@ -113,10 +116,13 @@ class SearchIndex:
         if sought.similarity:
             for candidate in candidates:
                 candidate.similarity = self.embedder.calibrated(candidate.similarity)
-        hits = rank(candidates, max(trust, 0.7) if mode == "semantic" else trust)
-        if sought.anchors and sought.similarity and len(hits) > FEEDBACK_HITS:
+        if not (sought.anchors and sought.similarity):
+            return self._passages(rank(candidates, max(trust, SEMANTIC_TRUST), 0), parsed, limit)
+        full_match = sum(sought.anchors.values()) * math.log1p(self._vectors.size() / 1.5)
+        hits = rank(candidates, trust, full_match)
+        if len(hits) > FEEDBACK_HITS:
             add_feedback(self._vectors, candidates, [hit.candidate for hit in hits[:FEEDBACK_HITS]])
-            hits = rank(candidates, trust)
+            hits = rank(candidates, trust, full_match)
         return self._passages(hits, parsed, limit)
 
     def _sought(self, query: Query, mode: Mode, trust: float) -> Sought:

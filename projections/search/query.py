@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from projections.search.codes import DIGIT, LONGEST, MOST_GROUPS, compact, labelled, pieces, runs
+from projections.search.codes import DIGIT, LONGEST, MOST_GROUPS, compact, joins, labelled, pieces, runs
 from projections.search.numbers import SPACED_AMOUNT, Amount, amount, amounts_within, iso_dates
 from projections.search.terms import CODE, characters_and_pairs, root, words_in
 from projections.search.units import Unit, plain, units
@@ -128,7 +128,7 @@ def _add_runs(query: Query, text: str, written: list[Unit]) -> set[Unit]:
         for groups in _readings(run):
             code = "".join(compact(unit.text) for unit in groups)
             digits = len(DIGIT.findall(code))
-            if len(code) > LONGEST or (code.isdigit() and digits < 5):
+            if len(code) > LONGEST or not joins(code, groups[-1].text):
                 continue
             if digits >= 5 or len(groups) == len(written):
                 # Far above what one of its groups can be worth as an identifier of its own.

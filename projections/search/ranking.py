@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 from projections.search.retrieval import Candidate
 
-MEANING = 1.75
+MEANING = 1.5
 """What a similarity of 1 is worth, where the best keyword score is worth 1."""
 FEEDBACK = 0.75
 """The same, for likeness to the best few hits."""
 TITLE = 0.3
 """The share of a title's keyword score that its document's matching passages gain."""
-REPEAT = 0.15
-"""What a document's further passages lose, so that one long document does not fill the page."""
+REPEAT = 0.1
+"""What a passage loses for each better one of its document, up to three, so that one long document does not fill the page."""
 IDENTIFIER = 5.0
 """More than all the rest can add up to."""
 
@@ -33,9 +33,13 @@ class Hit:
     """Whether it is a hit even if its text turns out to hold none of the query's terms."""
 
 
-def rank(candidates: list[Candidate], trust: float) -> list[Hit]:
-    """`trust`, from 0 to 1, is how well the embedding model knows the query's words."""
-    best = max((candidate.keyword for candidate in candidates), default=0) or 1
+def rank(candidates: list[Candidate], trust: float, full_match: float) -> list[Hit]:
+    """`trust`, from 0 to 1, is how well the embedding model knows the query's words.
+
+    `full_match` is the keyword score of a chunk that alone has every term. Where no chunk has half of that, the best
+    keyword match is a chance one, and counts for less.
+    """
+    best = max([full_match / 2, *(candidate.keyword for candidate in candidates)]) or 1
     levels = sorted({0.0} | {candidate.identifiers for candidate in candidates})
     bar = _related_from(candidates, trust)
     documents: dict[str, list[Hit]] = defaultdict(list)
@@ -49,8 +53,8 @@ def rank(candidates: list[Candidate], trust: float) -> list[Hit]:
     for hits in documents.values():
         if len(hits) > 1:
             _credit_title(hits, best)
-            for hit in sorted(hits, key=_order)[1:]:
-                hit.score -= REPEAT
+            for place, hit in enumerate(sorted(hits, key=_order)):
+                hit.score -= REPEAT * min(place, 3)
     return sorted((hit for hits in documents.values() for hit in hits), key=_order)
 
 

@@ -33,10 +33,10 @@ def paragraphs(*blocks):
 
 
 def rows(numbers):
-    return [Line(text=f"flat{number} 950 paid", role="table_row", block=9) for number in numbers]
+    return [Line(text=f"flat{number}\t950\tpaid", role="table_row", block=9) for number in numbers]
 
 
-HEADER = Line(text="Unit Rent State", role="table_header", block=9)
+HEADER = Line(text="Unit\tRent\tState", role="table_header", block=9)
 
 
 def test_details_lead_and_belong_to_no_page():
@@ -73,13 +73,13 @@ def test_a_heading_stays_with_a_paragraph_that_would_fill_a_chunk_alone():
 
 def test_every_run_of_rows_has_its_header_on_later_pages_too():
     found = texts([HEADER, *rows(range(8))], rows(range(8, 10)))
-    assert all(text.startswith("Unit Rent State\nflat") and words(text) <= 12 for text in found)
+    assert all(text.startswith("Unit\tRent\tState\nflat") and words(text) <= 12 for text in found)
     assert [line for text in found for line in text.split("\n")[1:]] == [row.text for row in rows(range(10))]
 
 
 def test_a_header_is_not_lent_to_another_table():
-    other = Line(text="boiler 1998", role="table_row", block=2)
-    assert texts([HEADER, *rows([1])], [other])[-1] == "boiler 1998"
+    other = Line(text="boiler\t1998", role="table_row", block=2)
+    assert texts([HEADER, *rows([1])], [other])[-1] == "boiler\t1998"
 
 
 def test_a_grouped_number_or_a_broken_word_is_not_cut():

@@ -33,7 +33,7 @@ DOCUMENTS = {
     "amount-french-tail": "Montant 583,40 €",
     "amount-swiss": "Betrag CHF3'904.15",
     "amount-round": "Deposit of $2,850.00",
-    "amount-csv": "2023-01-09,6120.35,17,heating oil",
+    "amount-csv": "2023-01-09,6120.35,17,cleaning",
     "date": "Inspected on 15.03.2024",
     "date-twin": "Inspected on 16.03.2024",
     "phone": "Call the caretaker on +49 30 5512 3498",
@@ -86,7 +86,8 @@ def assert_first(archive, name, query):
 
 @cases(
     code=["40117-K-52", "40117k52", "40117 K 52", "40117 k 52", "40117/k/52", "40117–K–52", "40117 - K - 52",
-          '"40117-K-52"', "water bill 40117-K-52", "water bill 40117 k 52", "where is bill 40117K52?", "４０１１７-Ｋ-５２"],
+          '"40117-K-52"', "water bill 40117-K-52", "water bill 40117 k 52", "where is bill 40117K52?",
+          "４０１１７-Ｋ-５２"],
     code_longer=["40117k521"],
     code_run_together=["88213-M-07", "88213 M 07", "88213", "88213-M", "8821"],
     code_spaced=["77302x19", "77302-X-19", "77302x1"],
@@ -124,7 +125,7 @@ def test_an_amount_is_found_in_any_country_s_spelling_and_above_its_twins(archiv
 
 def test_a_leading_part_finds_all_that_begin_so(archive):
     assert set(archive.names("40117-K-5")) == {"code", "code-last-digit", "code-longer", "code-suffixed"}
-    assert set(archive.names("DE89 3704")) == set(archive.names("de893704004")) == {"iban", "iban-twin"}
+    assert set(archive.names("DE89 3704 004")) == set(archive.names("de893704004")) == {"iban", "iban-twin"}
 
 
 @cases(

@@ -123,6 +123,7 @@ def test_an_upsert_is_idempotent_and_counted_by_generation(index):
     index.upsert(points)
     index.upsert(points[:5])
     assert (index.count("long"), index.count("absent")) == (300, 0)
+    assert index.size() == pytest.approx(320, rel=0.1)
     assert index.generations() == {"long": 300} | {f"g{number}": 1 for number in range(20)}
 
 

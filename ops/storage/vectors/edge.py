@@ -55,6 +55,10 @@ class EdgeIndex:
         with self._open() as shard:
             return shard.count("generation_id", generation_id)
 
+    def size(self) -> int:
+        with self._open() as shard:
+            return shard.size()
+
     def generations(self) -> dict[str, int]:
         with self._open() as shard:
             return shard.generations()

@@ -48,6 +48,9 @@ class ServerIndex:
     def count(self, generation_id: str) -> int:
         return self._read(lambda name: self._client.count(name, _owned("generation_id", generation_id)).count)
 
+    def size(self) -> int:
+        return self._read(lambda name: self._client.count(name, exact=False).count)
+
     def generations(self) -> dict[str, int]:
         def facet(name: str) -> dict[str, int]:
             most = self._client.count(name).count + BATCH

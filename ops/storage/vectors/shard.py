@@ -54,8 +54,11 @@ class Shard:
     def count(self, owner: Owner, owner_id: str) -> int:
         return self._shard.count(edge.CountRequest(filter=_owned(owner, owner_id)))
 
+    def size(self) -> int:
+        return self._shard.info().points_count
+
     def generations(self) -> dict[str, int]:
-        hits = self._shard.facet(edge.FacetRequest("generation_id", limit=self._shard.info().points_count + 1)).hits
+        hits = self._shard.facet(edge.FacetRequest("generation_id", limit=self.size() + 1)).hits
         return {str(hit.value): hit.count for hit in hits if hit.count}
 
     def query(self, probe: Probe) -> list[Match]:
