@@ -40,6 +40,10 @@ def resized(image: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def grey(image: Pixels) -> Pixels:
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
 def is_blank(grey: Pixels) -> bool:
     """Nothing but paper, grain and dust. In doubt it is not blank, and OCR has the last word."""
     small = cv2.blur(shrunk(grey, 0.5e6), (2, 2))
@@ -52,7 +56,7 @@ def is_blank(grey: Pixels) -> bool:
 
 def stretches(grey: Pixels) -> list[Stretch]:
     """Rows of marks on a plain ground, dark on light or light on dark, level or upright."""
-    small = shrunk(grey, 1.5e6)
+    small = shrunk(grey, max(1.5e6, grey.size / 5))
     scale = grey.shape[1] / small.shape[1]
     sample = small[::3, ::3]
     if np.median(sample) < min(sample.mean(), 128):

@@ -12,7 +12,9 @@ POOR = "poor_page"
 UNREAD = "unread_writing"
 """The reason on one stretch of writing that gave no text."""
 LEGIBLE = 0.8
-"""The mean confidence from which a piece of text is more right than wrong."""
+"""The mean confidence from which a piece of text is mostly right."""
+WORTH_SHOWING = 0.5
+"""Below this, a guess would only mislead, and the place is flagged instead."""
 
 
 def grade(legible: float, illegible: float) -> str | None:

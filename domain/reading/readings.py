@@ -10,6 +10,8 @@ class Glyph(NamedTuple):
     """The runner-up. Empty when that is no character at all, or is unknown."""
     at: float = 0.5
     """The character's middle, from 0 at the start of the line to 1 at its end."""
+    hidden: float = 0
+    """The chance that a character next to this one was passed over."""
 
 
 Reading = list[Glyph]

@@ -1,6 +1,7 @@
 """Bytes to text, through chardet."""
 
 import io
+import re
 
 import chardet
 
@@ -12,12 +13,14 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030"),
 )
+DECLARED = re.compile(rb"<meta[^>]*charset=\W?(?!utf)\w", re.I)
 
 
 def decode(content: bytes, name: str) -> str:
     """Line ends become \\n."""
-    allowed = None if b"charset=" in content[:2048] else ENCODINGS  # A web page may declare any.
-    encoding = chardet.detect(content, include_encodings=allowed, max_bytes=len(content) or 1)["encoding"]
+    allowed = None if DECLARED.search(content[:2048]) else ENCODINGS
+    found = chardet.detect(content, include_encodings=allowed, prefer_superset=True, max_bytes=len(content) or 1)
+    encoding = found["encoding"]
     if encoding is None:
         raise unsupported(name)
     try:

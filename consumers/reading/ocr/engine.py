@@ -17,6 +17,8 @@ class Finding(NamedTuple):
     """Empty where writing was found and nothing made of it."""
     others: Sequence[Reading] = ()
     """Further readings of the same writing."""
+    detected: bool = True
+    """False where only the shapes of the marks suggested writing."""
 
 
 class Sheet(NamedTuple):
@@ -27,3 +29,10 @@ class Sheet(NamedTuple):
 class Engine(Protocol):
     def read(self, image: "Pixels") -> Sheet:
         """Reads a grey or RGB image that may stand at any quarter turn."""
+
+
+def rotated(image: "Pixels", turn: Turn) -> "Pixels":
+    import cv2
+
+    codes = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+    return cv2.rotate(image, codes[turn]) if turn else image

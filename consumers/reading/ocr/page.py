@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from statistics import median
 
-import cv2
 import numpy as np
 
 from consumers.reading.formats.document import Scan
-from consumers.reading.ink import Pixels, stretches
-from consumers.reading.ocr.detector import size_of
+from consumers.reading.ink import Pixels
+from consumers.reading.ocr.corners import part, size_of
 from consumers.reading.ocr.engine import Engine, Finding
-from contracts.pages import Box, Flag, Page, PageFlag
-from domain.reading.flags import flags_of
+from consumers.reading.ocr.legibility import sift
+from contracts.pages import Box, Flag, Page
+from domain.reading.flags import Setting, flags_of
 from domain.reading.geometry import upright
 from domain.reading.lines import lines_of
 from domain.reading.order import Piece
-from domain.reading.quality import LEGIBLE, UNREAD, grade
-from domain.reading.readings import confidence_of, text_of
+from domain.reading.readings import text_of
 from domain.reading.trust import is_confirmed
 
 
@@ -63,8 +63,9 @@ def read_page(engine: Engine, scan: Scan, number: int) -> Page:
     if scan.if_confirmed and is_confirmed(scan.distrusted, " ".join(text_of(one.reading) for one in findings)):
         return scan.if_confirmed
     frame = Frame(scan.image.size, turn, findings)
-    page_flags, findings = _quality(image, frame, findings)
-    recognised = [_piece(finding, frame) for finding in findings if finding.reading]
+    findings, page_flags = sift(findings, image, turn, frame.served)
+    usual = median([size_of(finding.corners)[1] for finding in findings] or [1])
+    recognised = [_piece(finding, frame, usual) for finding in findings]
     recognised = [piece for piece in recognised if not any(_repeats(piece, native) for native in scan.trusted)]
     if not recognised and scan.trusted:
         lines = lines_of(scan.trusted)
@@ -81,31 +82,22 @@ def read_page(engine: Engine, scan: Scan, number: int) -> Page:
     )
 
 
-def _quality(image: Pixels, frame: Frame, findings: list[Finding]) -> tuple[list[PageFlag], list[Finding]]:
-    """The page's own flags, and the findings that are writing."""
-    legible = sum(len(one.reading) for one in findings if confidence_of(one.reading) >= LEGIBLE)
-    illegible = sum(len(one.reading) for one in findings if confidence_of(one.reading) < LEGIBLE)
-    if legible + illegible < 4:
-        return [], []
-    reason = grade(legible, illegible)
-    return ([PageFlag(reason=reason, priority="high")] if reason else []), findings
-
-
 def _is_long(finding: Finding) -> bool:
     length, height = size_of(finding.corners)
     return length > 4 * height
 
 
-def _piece(finding: Finding, frame: Frame) -> Piece:
+def _piece(finding: Finding, frame: Frame, usual_height: float) -> Piece:
     dx, dy = (finding.corners[1] - finding.corners[0]).tolist()
-    flags = flags_of(finding.reading, finding.others)
+    height, sideways = size_of(finding.corners)[1], abs(dy) > 1.5 * abs(dx)
+    flags = flags_of(finding.reading, finding.others, Setting(height, height / usual_height, sideways))
     return Piece(
         text_of(finding.reading),
         *frame.straightened(finding.corners),
         box=frame.served(finding.corners),
         confidences=[round(glyph.confidence, 3) for glyph in finding.reading],
         flags=[flag.model_copy(update={"box": frame.served(_corners_of(flag, finding))}) for flag in flags],
-        sideways=abs(dy) > 1.5 * abs(dx),
+        sideways=sideways,
     )
 
 
@@ -114,8 +106,7 @@ def _corners_of(flag: Flag, finding: Finding) -> Pixels:
     margin = 0.45 * height / length
     start = max(0, finding.reading[flag.start].at - margin) if flag.start else 0
     end = min(1, finding.reading[flag.end - 1].at + margin) if flag.end < len(finding.reading) else 1
-    top, along, bottom = finding.corners[0], finding.corners[1] - finding.corners[0], finding.corners[3]
-    return np.array([top + start * along, top + end * along, bottom + end * along, bottom + start * along])
+    return part(finding.corners, start, end)
 
 
 def _placed(native: Piece, frame: Frame) -> Piece:
