@@ -41,4 +41,6 @@ def check_health(bench: Bench, transport: Transport, roles: Collection[str]) -> 
         # The store is opened for a model's dimensions, so it cannot be asked before the model is there.
         if parts["embedding"].ok:
             parts["vectors"] = _part(lambda: bench.indexes.serving().check())
-    return Health(ok=all(part.ok for part in parts.values()), parts=parts)
+    # A gateway accepts uploads and answers reads without Kafka, so a load balancer must not take it out.
+    spared = {"kafka", "relay"} if "gateway" in roles else set()
+    return Health(ok=all(part.ok for name, part in parts.items() if name not in spared), parts=parts)

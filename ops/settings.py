@@ -12,12 +12,13 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 from consumers.reading.settings import ReadingSettings
 from contracts.errors import Code, Refusal
 from contracts.policy import Policy
+from ops.transports.kafka.settings import KafkaSettings
 from projections.search.settings import SearchSettings
 
 PREFIX = "DEEDBOOK_"
 
 
-class Settings(BaseSettings, Policy, ReadingSettings, SearchSettings):
+class Settings(BaseSettings, Policy, ReadingSettings, SearchSettings, KafkaSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
     data: Path = Field(default_factory=lambda: user_data_path("deedbook"), description="The data folder")
@@ -28,6 +29,7 @@ class Settings(BaseSettings, Policy, ReadingSettings, SearchSettings):
         "info", description="The least level that is logged"
     )
     database_url: SecretStr | None = Field(None, description="PostgreSQL, for the event store and the read tables")
+    database_connections: int = Field(10, ge=4, description="The most pooled connections of one process")
     qdrant_url: str | None = Field(None, description="A Qdrant server")
     qdrant_api_key: SecretStr | None = Field(None, description="Its API key")
     storage_url: str | None = Field(None, description="A shared folder or s3://bucket/prefix, for artifacts")

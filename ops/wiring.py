@@ -14,17 +14,18 @@ from consumers.dispatch import Dispatcher
 from consumers.reading.reader import open_reader
 from consumers.sweeper import sweep, sweep_if_due
 from contracts.errors import Code, Refusal, Unavailable
+from contracts.words import SYSTEM
 from domain.ledger import Clock, Ledger, wall_clock
+from domain.spaces import want_space
 from gateway.services import Services
 from ops.health import check_health
+from ops.placement import opens_edge, require_same_places, require_sound
 from ops.settings import Settings
 from ops.storage.artifacts import open_artifacts
 from ops.storage.databases import open_databases
-from ops.storage.vectors import open_vectors
+from ops.storage.indexes import open_indexes
 from ops.transports.embedded import EmbeddedTransport
 from ops.transports.transport import ALL_ROLES, Transport
-from projections.indexes import Indexes
-from projections.search.index import SearchIndex
 
 log = structlog.get_logger()
 HOUSEKEEPING_SECONDS = 600
@@ -56,13 +57,12 @@ def open_bench(settings: Settings, clock: Clock = wall_clock) -> Iterator[Bench]
     with ExitStack() as stack:
         databases = stack.enter_context(closing(open_databases(settings)))
         ledger, artifacts = Ledger(databases.store, clock), open_artifacts(settings)
-        index = SearchIndex(settings, partial(open_vectors, settings), artifacts, ledger.installation.secret)
         yield Bench(
             ledger=ledger,
             tables=databases.tables,
             artifacts=artifacts,
             reader=stack.enter_context(closing(open_reader(settings))),
-            indexes=stack.enter_context(closing(Indexes(index))),
+            indexes=stack.enter_context(closing(open_indexes(settings, ledger, artifacts))),
             policy=settings,
             staging=settings.data / "staging",
             scrub=databases.scrub,
@@ -89,13 +89,24 @@ def _housekeeping(bench: Bench) -> Iterator[None]:
         stopping.set()
 
 
+def _transport(settings: Settings, bench: Bench, roles: Collection[str]) -> Transport:
+    if not settings.kafka:
+        return EmbeddedTransport(bench.tables, Dispatcher(bench), roles, bench.reader.ocr_workers)
+    from ops.transports.kafka.transport import KafkaTransport
+
+    require_same_places(settings, roles, bench.tables)
+    return KafkaTransport(settings, bench, Dispatcher(bench), roles)
+
+
 @contextmanager
 def run_process(settings: Settings, roles: Collection[str] = ALL_ROLES, clock: Clock = wall_clock) -> Iterator[Process]:
     """The roles' workers run until the context ends. Serving HTTP is the caller's part."""
     with ExitStack() as stack:
-        stack.enter_context(sole_use(settings))
+        require_sound(settings, roles)
+        if not settings.kafka or opens_edge(settings, roles):
+            stack.enter_context(sole_use(settings))
         bench = stack.enter_context(open_bench(settings, clock))
-        transport = EmbeddedTransport(bench.tables, Dispatcher(bench), roles, bench.reader.ocr_workers)
+        transport = _transport(settings, bench, roles)
         services = Services(
             ledger=bench.ledger,
             tables=bench.tables,
@@ -107,6 +118,8 @@ def run_process(settings: Settings, roles: Collection[str] = ALL_ROLES, clock: C
             health=partial(check_health, bench, transport, roles),
             sweep=partial(sweep, bench),
         )
+        if "index" in roles:
+            bench.ledger.run(SYSTEM, lambda tx: want_space(tx, bench.indexes.configured))
         services.health()  # Asking after the models starts loading them.
         transport.start()
         stack.callback(transport.stop)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import Connection, Table, bindparam
 
 from contracts.events.base import Sealed
@@ -29,7 +30,8 @@ class Rows:
         self._pending: defaultdict[Table, _Pending] = defaultdict(_Pending)
 
     def unseal(self, sealed: Sealed) -> str:
-        return self._keys.unseal(sealed)
+        # PostgreSQL refuses NUL, and a row that cannot be written would stop every projection for good.
+        return self._keys.unseal(sealed).replace("\x00", "\ufffd")
 
     def insert(self, table: Table, key: Any, **values: Any) -> None:
         """Columns that are left out are null."""
@@ -82,8 +84,7 @@ class Rows:
         if pending.deletes:
             execute(target.delete().where(by_key), [{"_key": key} for key in pending.deletes])
         if pending.inserts:
-            nulls = dict.fromkeys(target.c.keys())
-            execute(target.insert(), [nulls | row | {key_column.name: key} for key, row in pending.inserts.items()])
+            self._insert(target, [row | {key_column.name: key} for key, row in pending.inserts.items()])
         for rows in _by_columns(pending.updates).values():
             execute(target.update().where(by_key), [row | {"_key": key} for key, row in rows])
         for columns, rows in _by_columns(pending.increments).items():
@@ -91,6 +92,16 @@ class Rows:
             amounts = [{f"_{column}": row[column] for column in columns} | {"_key": key} for key, row in rows]
             execute(target.update().where(by_key).values(sums), amounts)
         return target
+
+    def _insert(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        if self._connection.dialect.name == "postgresql":
+            # One parameter for all the rows: the driver spends more on each parameter than the server on each row.
+            name = self._connection.dialect.identifier_preparer.format_table(table)
+            insert = f"INSERT INTO {name} SELECT * FROM json_populate_recordset(NULL::{name}, %s::json)"
+            self._connection.exec_driver_sql(insert, (to_json(rows).decode(),))
+        else:
+            nulls = dict.fromkeys(table.c.keys())
+            self._connection.execute(table.insert(), [nulls | row for row in rows])
 
 
 def _by_columns(rows: dict[Any, dict[str, Any]]) -> dict[frozenset[str], list[tuple[Any, dict[str, Any]]]]:

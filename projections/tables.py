@@ -1,5 +1,6 @@
 """The read tables as a whole: feeding them events in order, and reading them only when they are fresh."""
 
+import re
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,6 +32,19 @@ def lock(connection: Connection) -> int:
     touch = progress.update().values(position=progress.c.position).returning(progress.c.position)
     position: int = connection.execute(touch).scalar_one()
     return position
+
+
+def following(store: EventStore, position: int, offered: Sequence[Envelope]) -> list[Envelope]:
+    """Those of `offered` that follow on from `position` with no hole.
+
+    Kafka may still hold events that a restored database has lost, at positions that have been given out again. So
+    of two at one position the later counts, and the last of the run must be the store's own.
+    """
+    after, run = {it.previous: it for it in offered if it.previous < it.position}, []
+    while envelope := after.get(position):
+        run.append(envelope)
+        position = envelope.position
+    return run if run and store.after(run[-1].previous, 1) == run[-1:] else []
 
 
 def project(
@@ -72,7 +86,7 @@ class ReadTables:
             with self.engine.connect() as connection:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            if "full" in str(getattr(error, "orig", "")):
+            if re.search("is full|No space left", str(getattr(error, "orig", ""))):
                 raise Unavailable(Code.STORAGE_FULL, "The database's disk is full. Free some space.") from error
             raise Unavailable(Code.DATABASE_UNAVAILABLE, "The database does not answer. Try again shortly.") from error
 
@@ -90,11 +104,10 @@ class ReadTables:
 
     def apply(self, envelopes: Sequence[Envelope]) -> None:
         """Takes events as a transport delivers them: repeats are skipped, and holes are filled from the store."""
-        if not envelopes:
-            return
-        while self._advance(envelopes) < max(envelope.position for envelope in envelopes):
+        last = max((envelope.position for envelope in envelopes), default=0)
+        while self._advance(envelopes, last) < last:
             before = self._reached
-            if self._advance(None) == before:
+            if self._advance(None, last) == before:
                 return  # The store does not have them, so they are of another log.
 
     def catch_up(self, head: int | None = None) -> int:
@@ -115,18 +128,21 @@ class ReadTables:
                 self._impatient_until = time.monotonic() + 5
         return self.catch_up(head)
 
-    def _advance(self, offered: Sequence[Envelope] | None, enough: int | None = None) -> int:
+    def _advance(self, offered: Sequence[Envelope] | None, enough: int) -> int:
         """Applies one batch: what follows on of `offered`, or else the store's next events."""
         with self._applying:
-            if enough is not None and self._reached >= enough:
+            if self._reached >= enough:
                 return self._reached
             with self.connect() as connection, connection.begin():
-                position, batch = lock(connection), []
-                for envelope in self.store.after(position, BATCH) if offered is None else offered:
-                    if envelope.previous == position:
-                        batch.append(envelope)
-                        position = envelope.position
+                position = lock(connection)
+                if position >= enough:
+                    batch = []
+                elif offered is None:
+                    batch = self.store.after(position, BATCH)
+                else:
+                    batch = following(self.store, position, offered)
                 if batch:
+                    position = batch[-1].position
                     project(connection, self.store, batch, all_projections(), {})
                     connection.execute(progress.update().values(position=position))
             self._reached = position

@@ -3,10 +3,12 @@
 import os
 import signal
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
+from contracts.errors import Code, Unavailable
 from ops.cli._options import data_option, say
 from ops.settings import load_settings
 from ops.transports.transport import ALL_ROLES
@@ -39,7 +41,17 @@ def command(data: Path | None, host: str, port: int, roles: frozenset[str]) -> N
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    with serving(settings, host, port, roles) as server:
+    with ExitStack() as stack:
+        while True:
+            try:
+                server = stack.enter_context(serving(settings, host, port, roles))
+                break
+            except Unavailable as error:
+                if error.code is not Code.DATABASE_UNAVAILABLE or not settings.database_url:
+                    raise
+                say(f"Waiting for the database. {error.detail}", err=True)
+                if stopping.wait(2):
+                    return
         say(f"Deedbook is at {server.url}, with its data in {settings.data}")
         if server.new_token:
             say(f"The admin's token, shown only this once: {server.new_token}")

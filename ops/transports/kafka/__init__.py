@@ -1,0 +1,1 @@
+"""The cluster's transport: Apache Kafka, through FastStream."""
