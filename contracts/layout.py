@@ -49,3 +49,7 @@ def images(document_id: str, version_id: str) -> str:
 def generation(document_id: str, version_id: str, generation_id: str) -> str:
     """The chunk text of one generation."""
     return f"{version(document_id, version_id)}chunks/{generation_id}/"
+
+
+def chunks(document_id: str, version_id: str, generation_id: str, space: str) -> str:
+    return f"{generation(document_id, version_id, generation_id)}{space}.jsonl"

@@ -15,6 +15,7 @@ class Policy(BaseModel):
     rebuild: Literal["all", "single", "preview"] = Field("all", description="Which rebuilds may run")
     rebuild_max_documents: PositiveInt = Field(100_000, description="The cap on a rebuild's maxDocuments")
     rebuild_min_text_chars: PositiveInt = Field(20, description="A rebuild reads a file again if its text is shorter")
+    rebuild_patience_seconds: PositiveFloat = Field(300, description="How long a rebuild waits for a part that is away")
     review_expiry_days: PositiveFloat = Field(30, description="When a review outside the import lane expires")
     failed_retention_days: PositiveFloat = Field(7, description="When a failed or rejected version's data goes")
     image_retention_days: PositiveFloat = Field(7, description="When page images go, after a review's decision")

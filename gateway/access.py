@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial, wraps
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -32,6 +33,16 @@ class Rule:
     """The fields that go with the files of a multipart upload."""
 
 
+def _threaded(handler: Callable[..., Any]) -> Callable[..., Any]:
+    """Litestar's `sync_to_thread` has only a few threads, and breaks a handler that a second app registers."""
+
+    @wraps(handler)
+    async def in_thread(**arguments: Any) -> Any:
+        return await to_thread.run_sync(partial(handler, **arguments))
+
+    return in_thread
+
+
 def route(
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"],
     path: str,
@@ -51,12 +62,11 @@ def route(
             http_method=method,
             status_code=status,
             opt={"rule": Rule(role, query, form)},
-            sync_to_thread=None if inspect.iscoroutinefunction(handler) else True,
             operation_id=handler.__name__,
             summary=handler.__name__.replace("_", " ").capitalize(),
             tags=[handler.__module__.rpartition(".")[2]],
             **options,
-        )(handler)
+        )(handler if inspect.iscoroutinefunction(handler) else _threaded(handler))
 
     return declare
 

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from ops.logs import configure_logs
 from tests.support.deployments import DEPLOYMENTS, empty_deployment
 
 
@@ -14,6 +15,7 @@ def _apart_from_the_user(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("share")))
+        configure_logs("warning")
         yield
 
 
