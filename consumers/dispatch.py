@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import structlog
 
-from consumers import cleanup, extraction, indexing
+from consumers import cleanup, extraction, indexing, rebuilding, switching
 from consumers.bench import Bench
 from contracts.errors import Code, DeedbookError, Problem, Refusal, Unavailable
 from contracts.words import SYSTEM
@@ -46,6 +46,9 @@ HANDLERS: dict[Kind, Handler] = {
     "relabel": Handler(indexing.relabel),
     "drop": Handler(cleanup.drop),
     "purge": Handler(cleanup.purge),
+    "scrub": Handler(cleanup.scrub),
+    "rebuild": Handler(rebuilding.rebuild, rebuilding.fail_item),
+    "switch": Handler(switching.switch),
 }
 
 

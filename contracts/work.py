@@ -6,8 +6,8 @@ from typing import Literal
 from contracts.shape import Shape
 from contracts.words import Lane
 
-Kind = Literal["extract", "ocr", "assemble", "index", "relabel", "drop", "purge", "rebuild"]
-Queue = Literal["extract", "ocr", "index", "cleanup", "rebuild"]
+Kind = Literal["extract", "ocr", "assemble", "index", "relabel", "drop", "purge", "scrub", "rebuild", "switch"]
+Queue = Literal["extract", "ocr", "index", "cleanup", "rebuild", "switch"]
 
 QUEUE_OF: dict[Kind, Queue] = {
     "extract": "extract",
@@ -18,7 +18,10 @@ QUEUE_OF: dict[Kind, Queue] = {
     "relabel": "cleanup",
     "drop": "cleanup",
     "purge": "cleanup",
+    "scrub": "cleanup",
     "rebuild": "rebuild",
+    # Its own too: a switch may wait for a rebuild, and must hold up no upload.
+    "switch": "switch",
 }
 ROLE_OF: dict[Queue, str] = {
     "extract": "extract",
@@ -26,6 +29,7 @@ ROLE_OF: dict[Queue, str] = {
     "index": "index",
     "cleanup": "index",
     "rebuild": "rebuild",
+    "switch": "index",
 }
 
 

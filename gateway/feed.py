@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from contracts.events.documents import DocumentErased
+from gateway.rebuild_feed import rebuild_messages
 from projections.views.versions import versions
 
 Message = dict[str, Any]
@@ -33,4 +34,4 @@ def _documents(connection: Connection, events: Sequence[Row[Any]]) -> list[Messa
     return progress + [{"type": it.type, "documentId": it.document_id, "timestamp": it.at} for it in erased]
 
 
-FEEDS: list[Feed] = [_documents]
+FEEDS: list[Feed] = [_documents, rebuild_messages]

@@ -1,19 +1,85 @@
-"""The search indexes of one process."""
+"""The search indexes of one process. The log says which they are, so processes with different settings agree."""
 
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from contracts.api.rebuilds import Space
+from contracts.errors import Code, Refusal, Unavailable
+from contracts.events.spaces import SPACES, Spaces, SpacesEvent
+from contracts.store import EventStore
 from projections.search.index import SearchIndex
+from projections.search.settings import SearchSettings
 
 
 class Indexes:
-    def __init__(self, index: SearchIndex) -> None:
-        self._index = index
+    def __init__(
+        self,
+        store: EventStore,
+        settings: SearchSettings,
+        open_index: Callable[[SearchSettings], SearchIndex],
+        delete_space: Callable[[str], None],
+    ) -> None:
+        self._store = store
+        self._open_index = open_index
+        self._delete_space = delete_space
+        self._lock = threading.Lock()
+        index = self._open_index(settings)
+        self.configured = Space(name=index.space, embedding_model=index.embedder.model.name, language=settings.language)
+        """The space that this process's settings ask for."""
+        self._open = {_recipe(self.configured): index}
+
+    def spaces(self) -> Spaces:
+        """As of now."""
+        with self._lock:
+            was_open = dict(self._open)
+        events = [record.event for record in self._store.stream(SPACES) if isinstance(record.event, SpacesEvent)]
+        spaces = events[-1].spaces if events else Spaces(serving=self.configured)
+        kept = {_recipe(space) for space in (spaces.serving, spaces.wanted) if space}
+        # A retired one stays open until it is deleted, for the searches that are under way.
+        for recipe, index in was_open.items():
+            if recipe not in kept and index.space not in spaces.retired:
+                self._close(index.space)
+        return spaces
 
     def serving(self) -> SearchIndex:
         """The one that answers searches."""
-        return self._index
+        serving, *building = self.spaces().written
+        for space in building:
+            with suppress(Unavailable):
+                self.of(space).embedder.blocker()  # Starts loading its model, so that the switch holds up no search.
+        return self.of(serving)
 
     def all(self) -> list[SearchIndex]:
-        """Those that every write and every deletion must reach, the serving one first."""
-        return [self._index]
+        """Those that every deletion must reach, the serving one first."""
+        return [self.of(space) for space in self.spaces().written]
+
+    def of(self, space: Space) -> SearchIndex:
+        recipe = _recipe(space)
+        with self._lock:
+            if recipe not in self._open:
+                try:
+                    settings = SearchSettings(language=space.language, embedding_model=space.embedding_model)
+                    self._open[recipe] = self._open_index(settings)
+                except Refusal:
+                    detail = f"An index in use needs the model {space.embedding_model}, which is not on this machine."
+                    raise Unavailable(Code.EMBEDDING_UNAVAILABLE, detail) from None
+            return self._open[recipe]
+
+    def delete(self, name: str) -> None:
+        self._close(name)
+        self._delete_space(name)
 
     def close(self) -> None:
-        self._index.close()
+        for index in list(self._open.values()):
+            index.close()
+
+    def _close(self, name: str) -> None:
+        with self._lock:
+            for recipe in [recipe for recipe, index in self._open.items() if index.space == name]:
+                self._open.pop(recipe).close()
+
+
+def _recipe(space: Space) -> tuple[str, str]:
+    """Not its name: after a release that changes the format of the terms, two names lead to the same index."""
+    return space.embedding_model, space.language

@@ -15,8 +15,8 @@ Scope = Literal["all", "entity_type", "entity_id", "document_id"]
 RunStatus = Literal["PENDING", "RUNNING", "COMPLETED", "COMPLETED_WITH_ERRORS", "FAILED", "CANCELLED"]
 ItemStatus = Literal["PENDING", "PROCESSING", "INDEXED", "SKIPPED", "FAILED"]
 IndexState = Literal["current", "missing", "changed"]
-"""`missing`: the index holds nothing of the version's text. `changed`: it holds a part of it, or too much."""
-SkipReason = Literal["up_to_date", "not_missing", "no_trusted_text", "erased", "superseded", "cancelled", "run_failed"]
+"""`missing`: the index has no point of the version's text. `changed`: it has some, but is not whole and up to date."""
+SkipReason = Literal["up_to_date", "not_missing", "no_trusted_text", "erased", "superseded", "awaiting_review"]
 FailingPart = Literal["storage", "ocr", "embedding", "vector_database"]
 
 _FIELDS_OF: dict[Scope, set[str]] = {
@@ -120,6 +120,7 @@ class Run(Shape):
     """Indexed, failed and skipped together."""
     failed_documents: int
     skipped_documents: int
+    over_limit_documents: int
     error: Problem | None
     waiting_for: Problem | None = None
     summary: Summary

@@ -1,10 +1,11 @@
 """Which generations should the index hold? One that is being written has no count of chunks yet."""
 
-from sqlalchemy import Column, Integer, Table, Text
+from sqlalchemy import BigInteger, Column, Integer, Table, Text, column, func
 
 from contracts.events import versions as events
 from contracts.events.base import Envelope
 from contracts.events.documents import DocumentErased
+from contracts.events.spaces import GenerationWritten, IndexSwitched, SwitchAbandoned
 from projections.projection import Projection, metadata
 from projections.rows import Rows
 
@@ -14,19 +15,50 @@ generations = Table(
     Column("id", Text, primary_key=True),
     Column("document_id", Text, index=True),
     Column("version_id", Text, index=True),
+    Column("position", BigInteger),
+    # In the space that serves, and in the one that is being built.
     Column("chunks", Integer),
+    Column("next_chunks", Integer),
+    Column("characters", Integer),
 )
-PROJECTION = Projection("generations", generations)
+# Versions whose title or notes have changed since their generation was written.
+outdated = Table(
+    "outdated_versions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_id", Text, index=True),
+)
+PROJECTION = Projection("generations", generations, outdated)
 
 
 @PROJECTION.on
 def _begun(event: events.IndexingRequested | events.ReindexRequested, envelope: Envelope, rows: Rows) -> None:
-    rows.insert(generations, event.generation_id, document_id=envelope.stream, version_id=event.version_id)
+    ids = {"document_id": envelope.stream, "version_id": event.version_id}
+    rows.insert(generations, event.generation_id, position=envelope.position, **ids)
+    if isinstance(event, events.ReindexRequested) and event.lane == "interactive":
+        rows.replace(outdated, event.version_id, document_id=envelope.stream)
 
 
 @PROJECTION.on
 def _whole(event: events.VersionIndexed | events.VersionReindexed, envelope: Envelope, rows: Rows) -> None:
     rows.update(generations, event.generation_id, chunks=event.chunks)
+    rows.delete(outdated, event.version_id)
+
+
+@PROJECTION.on
+def _written(event: GenerationWritten, envelope: Envelope, rows: Rows) -> None:
+    rows.update(generations, event.generation_id, characters=event.characters, next_chunks=event.next_chunks)
+
+
+@PROJECTION.on
+def _switched(event: IndexSwitched, envelope: Envelope, rows: Rows) -> None:
+    chunks = func.coalesce(column("next_chunks"), column("chunks"))
+    rows.update_where(generations, {"chunks": chunks, "next_chunks": None})
+
+
+@PROJECTION.on
+def _abandoned(event: SwitchAbandoned, envelope: Envelope, rows: Rows) -> None:
+    rows.update_where(generations, {"next_chunks": None})
 
 
 @PROJECTION.on
@@ -37,3 +69,4 @@ def _retired(event: events.GenerationRetired, envelope: Envelope, rows: Rows) ->
 @PROJECTION.on
 def _erased(event: DocumentErased, envelope: Envelope, rows: Rows) -> None:
     rows.delete_where(generations, document_id=envelope.stream)
+    rows.delete_where(outdated, document_id=envelope.stream)

@@ -1,0 +1,145 @@
+"""One item of a rebuild run: index the version afresh from its stored text, and read its files again if need be."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import TypeVar
+
+import structlog
+
+from consumers.bench import Bench
+from consumers.cleanup import undo_if_unwanted
+from consumers.indexing import Writing, characters_of
+from consumers.rereading import Rereading
+from contracts.errors import Code, DeedbookError, Fault, Problem, Refusal, Unavailable
+from contracts.events.rebuilds import ItemResult
+from contracts.rebuilding import failure_of, too_short
+from contracts.texts import VersionText
+from contracts.words import SYSTEM
+from contracts.work import Work
+from domain.commands.rebuilds import Turn
+from domain.ledger import Transaction
+from domain.rebuild import allowed
+
+log = structlog.get_logger()
+T = TypeVar("T")
+
+
+def rebuild(bench: Bench, work: Work) -> None:
+    try:
+        _Item(bench, work).rebuild()
+    except Unavailable as error:
+        if error.code in (Code.DATABASE_UNAVAILABLE, Code.BUSY):
+            raise
+        failure, patience = failure_of(error.code), timedelta(seconds=bench.policy.rebuild_patience_seconds)
+        if bench.ledger.run(SYSTEM, lambda tx: Turn(tx, work).wait(failure, patience)):
+            raise
+        log.warning("work.failed", code=error.code)
+
+
+def fail_item(tx: Transaction, work: Work, problem: Problem) -> None:
+    Turn(tx, work).fail(failure_of(problem.code))
+
+
+class _Item:
+    def __init__(self, bench: Bench, work: Work) -> None:
+        self._bench, self._work = bench, work
+
+    def _run(self, command: Callable[[Turn], T]) -> T:
+        return self._bench.ledger.run(SYSTEM, lambda tx: command(Turn(tx, self._work)))
+
+    def _admit(self, turn: Turn) -> Turn | None:
+        """The gate holds for a run that began under other settings, too."""
+        if turn.run.gated and not allowed(self._bench.policy, turn.run.requested.options):
+            turn.run.fail(Code.REBUILD_DISABLED)
+        return None if turn.finish_unwanted() else turn
+
+    def rebuild(self) -> None:
+        if not (turn := self._run(self._admit)):
+            return
+        bench, version, options = self._bench, turn.version, turn.run.requested.options
+        try:
+            text = bench.contents(version).text(version.text or "")
+        except Refusal:
+            self._without_text(turn)
+            return
+        document_type = turn.document.details.document_type
+        if not options.force_ocr and not too_short(bench.policy, document_type, characters_of(text)):
+            self._index(text, options.delete_before_reindex, ItemResult(status="INDEXED"))
+        # The approved text is indexed first, so that search has it whatever becomes of the reading.
+        elif self._index(text, options.delete_before_reindex, None):
+            reading = Rereading(bench, turn.document, version)
+            result = ItemResult(status="INDEXED", ocr_applied=reading.ocr_applied)
+            if reading.differs_from(text):
+                reading.propose(text, partial(self._finish_with_review, result))
+            else:
+                self._run(lambda turn: turn.finish(result))
+
+    def _without_text(self, turn: Turn) -> None:
+        """Nothing is deleted first, since there may be nothing to put in its place."""
+        if not self._run(lambda turn: turn.begin(delete_first=False) or not turn.finish_unwanted()):
+            return
+        reading = Rereading(self._bench, turn.document, turn.version)
+        try:
+            text = reading.restore()
+        finally:
+            undo_if_unwanted(self._bench, turn.document.id, turn.version.id)
+        if text:
+            self._index(text, False, ItemResult(status="INDEXED", ocr_applied=reading.ocr_applied))
+        else:
+            result = ItemResult(status="SKIPPED", skip_reason="awaiting_review", ocr_applied=reading.ocr_applied)
+            reading.propose(None, partial(self._finish_with_review, result))
+
+    def _finish_with_review(self, result: ItemResult, tx: Transaction, version_id: str) -> bool:
+        turn = Turn(tx, self._work)
+        wanted = turn.wanted
+        turn.finish(result.model_copy(update={"review_version_id": version_id}))
+        return wanted
+
+    def _index(self, text: VersionText, delete_first: bool, result: ItemResult | None) -> bool:
+        """Ends the item with `result`, if there is one. Returns whether the item goes on."""
+        bench = self._bench
+        if delete_first:  # No gap is opened that plainly cannot be closed.
+            for index in bench.indexes.all():
+                index.embedder.load()
+                index.check()
+
+        def settle(turn: Turn) -> Turn:
+            if not turn.finish_unwanted() and turn.indexed and result:
+                turn.finish(result)
+            return turn
+
+        def begin(turn: Turn) -> tuple[str | None, Turn]:
+            return turn.begin(delete_first), settle(turn)
+
+        def finish(writing: Writing, tx: Transaction) -> Turn:
+            writing.finish(tx)
+            return settle(Turn(tx, self._work))
+
+        while True:  # Again if a new title, another run or a switch of models has come between.
+            generation, turn = self._run(begin)
+            if generation:
+                writing = Writing(bench, turn.document, turn.version, generation, text)
+                try:
+                    _write(writing)
+                    turn = bench.ledger.run(SYSTEM, partial(finish, writing))
+                finally:
+                    writing.tidy()
+                    undo_if_unwanted(bench, turn.document.id, turn.version.id, generation)
+            if not turn.wanted or turn.indexed:
+                return turn.wanted
+
+
+def _write(writing: Writing) -> None:
+    """An error of no known kind is the model's if embedding alone brings it back, and else the vector store's."""
+    try:
+        writing.write_all()
+    except DeedbookError:
+        raise
+    except Exception as error:
+        try:
+            for index in writing.bench.indexes.all():
+                index.embedder.embed([chunk.text for chunk in writing.chunks(index)])
+        except Exception:
+            raise Fault(Code.EMBEDDING_UNAVAILABLE, "An unexpected error while embedding.") from error
+        raise Fault(Code.INDEXING_FAILED, "An unexpected error from the vector store.") from error

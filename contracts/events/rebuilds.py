@@ -1,0 +1,139 @@
+"""What happens to a rebuild run and its items. None of it names a document as its subject, so only admins see it.
+
+A run is worked in strands: an item that ends calls for the one `strands` places on. So the queue holds a few items of
+each run, whatever its size, and runs take turns.
+"""
+
+from typing import Literal, NamedTuple
+
+from contracts.api.rebuilds import FailingPart, RebuildOptions, SkipReason
+from contracts.errors import Code
+from contracts.events.base import Event, Sealed, Subject
+from contracts.shape import Shape
+from contracts.work import Work, work_key
+
+
+class Target(NamedTuple):
+    document_id: str
+    version_id: str
+    skip: SkipReason | None = None
+
+
+class Failure(Shape):
+    """It has no words, since those of a reading error name the file, and items outlive their documents."""
+
+    part: FailingPart
+    code: Code
+
+
+def item_key(run_id: str, number: int) -> str:
+    return f"{run_id}:{number}"
+
+
+def item_of(work: Work) -> tuple[str, int]:
+    run_id, _, number = work.subject.partition(":")
+    return run_id, int(number)
+
+
+def _work(run_id: str, number: int, target: Target) -> Work:
+    subject = item_key(run_id, number)
+    return Work(
+        kind="rebuild", subject=subject, document_id=target.document_id, version_id=target.version_id, lane="import"
+    )
+
+
+class RebuildEvent(Event):
+    run_id: str
+
+    def subject(self, stream: str) -> Subject:
+        return Subject("rebuild", self.run_id)
+
+
+class RebuildRequested(RebuildEvent, name="rebuild.requested"):
+    options: RebuildOptions
+    """Without the entity's id, which is sealed."""
+    entity_id: Sealed | None
+    retry_of: str | None
+    candidates: int
+    """The items to work on are numbered from 0. The skipped ones follow them."""
+    skipped: int
+    over_limit: int
+    heads: list[Target]
+    """The first item of each strand."""
+
+    def calls_for(self, stream: str) -> list[Work]:
+        return [_work(self.run_id, number, target) for number, target in enumerate(self.heads)]
+
+
+class ItemsListed(RebuildEvent, name="rebuild.items_listed"):
+    """One sheet of a run's items, in a stream of its own."""
+
+    first: int
+    targets: list[Target]
+
+
+class RebuildStarted(RebuildEvent, name="rebuild.started"):
+    pass
+
+
+class StrandFinished(RebuildEvent, name="rebuild.strand_finished"):
+    pass
+
+
+class RebuildCompleted(RebuildEvent, name="rebuild.completed"):
+    pass
+
+
+class RebuildFailed(RebuildEvent, name="rebuild.failed"):
+    code: Code
+    part: FailingPart | None
+
+
+class RebuildCancelled(RebuildEvent, name="rebuild.cancelled"):
+    pass
+
+
+class ItemEvent(RebuildEvent):
+    number: int
+
+
+class ItemStarted(ItemEvent, name="rebuild.item_started"):
+    replaces: str | None
+    """The generation that answered. Any other whole one is newer than the item, and so does its job."""
+    generation_id: str | None
+    """The one that the item began, and must retire if it cannot finish it."""
+
+
+class ItemRestarted(ItemEvent, name="rebuild.item_restarted"):
+    """The generation that it was writing was retired by someone else."""
+
+    generation_id: str
+
+
+class ItemLeft(ItemEvent, name="rebuild.item_left"):
+    """Its turn came after the run had ended."""
+
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("rebuild", item_key(self.run_id, self.number))]
+
+
+class ItemResult(Shape):
+    status: Literal["INDEXED", "SKIPPED", "FAILED"]
+    skip_reason: SkipReason | None = None
+    failure: Failure | None = None
+    chunks: int = 0
+    ocr_applied: bool = False
+    review_version_id: str | None = None
+
+
+class ItemFinished(ItemEvent, name="rebuild.item_finished"):
+    document_id: str
+    version_id: str
+    result: ItemResult
+    next: tuple[int, Target] | None
+
+    def calls_for(self, stream: str) -> list[Work]:
+        return [_work(self.run_id, *self.next)] if self.next else []
+
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("rebuild", item_key(self.run_id, self.number))]

@@ -1,0 +1,101 @@
+"""Setting a fresh reading against the approved text, so that a reviewer never does the same work twice."""
+
+from collections.abc import Sequence
+
+from contracts.api.review import Addition, Correction
+from contracts.pages import Box, Flag, Line, Page, PageFlag
+from contracts.texts import Change, VersionText
+from domain.corrections import correct, line_id, line_sha256
+
+SAME_PLACE = 0.7
+"""The share of their joint area that two boxes of the same line have in common."""
+CHANGED = "changed_reading"
+"""The reason on a line that the approved text does not have."""
+LOST = "lost_line"
+"""The reason on a page that lacks a line of the approved text."""
+
+
+def wording(text: VersionText) -> list[list[list[str]]]:
+    return [[[line.text for line in page.lines] for page in file.pages] for file in text.files]
+
+
+def _overlap(one: Box | None, other: Box | None) -> float:
+    if one is None or other is None:
+        return float(one == other)
+    width, height = min(one[2], other[2]) - max(one[0], other[0]), min(one[3], other[3]) - max(one[1], other[1])
+    if width <= 0 or height <= 0:
+        return 0.0
+    both = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+    return width * height / (both - width * height)
+
+
+def _match(lines: dict[str, Line], change: Change) -> str | None:
+    """The line that was corrected: one that touches its place and reads as before or after, or one that fills it."""
+
+    def fit(id: str) -> tuple[bool, bool, float, bool]:
+        line = lines[id]
+        overlap = _overlap(line.box, change.box)
+        reads_so = line.text in (change.before, change.after) and (overlap > 0 or change.box is None)
+        fills = change.box is not None and overlap >= SAME_PLACE
+        return reads_so or fills, reads_so, overlap, id == change.line_id
+
+    best = max(lines, key=fit, default=None)
+    return best if best and fit(best)[0] else None
+
+
+def with_corrections(fresh: VersionText, reviews: Sequence[Sequence[Change]]) -> VersionText:
+    """Applies each review's changes, the oldest first. One whose line has gone becomes a line of its own.
+
+    Like any approved text, the result has no flags.
+    """
+    for changes in reviews or [[]]:
+        pages = {
+            (file.file_id, page.page): {line_id(number, page.page, at): line for at, line in enumerate(page.lines)}
+            for number, file in enumerate(fresh.files)
+            for page in file.pages
+        }
+        corrections, additions = [], []
+        for change in changes:
+            if (lines := pages.get((change.file_id, change.page))) is None:
+                continue
+            if id := _match(lines, change):
+                seen = line_sha256(lines.pop(id))
+                corrections.append(Correction(line_id=id, expected_line_sha256=seen, text=change.after))
+            elif change.after:
+                place = {"file_id": change.file_id, "page": change.page, "box": change.box}
+                additions.append(Addition.model_construct(text=change.after, **place))  # type: ignore[arg-type]
+        fresh, _ = correct(fresh, corrections, additions)
+    return fresh
+
+
+def flagged(corrected: VersionText, fresh: VersionText, approved: VersionText | None) -> VersionText:
+    """For review: what differs from the approved text is flagged, and what a reviewer has already passed is not."""
+    files = []
+    for number, file in enumerate(corrected.files):
+        before = {page.page: page for page in approved.files[number].pages} if approved else {}
+        pairs = zip(file.pages, fresh.files[number].pages, strict=True)
+        pages = [_flagged(page, read, before.get(page.page)) for page, read in pairs]
+        files.append(file.model_copy(update={"pages": pages}))
+    return corrected.model_copy(update={"files": files})
+
+
+def _flagged(page: Page, read: Page, approved: Page | None) -> Page:
+    doubts = {(line.text, line.box): line.flags for line in read.lines}
+    unmatched = list(approved.lines) if approved else []
+
+    def take(line: Line, same_text: bool) -> Line | None:
+        near = [it for it in unmatched if _overlap(it.box, line.box) and (it.text == line.text or not same_text)]
+        if found := max(near, key=lambda it: _overlap(it.box, line.box), default=None):
+            unmatched.remove(found)
+        return found
+
+    lines = []
+    for line, passed in [(line, take(line, same_text=True)) for line in page.lines]:
+        flags = [] if passed else doubts.get((line.text, line.box), [])
+        if approved and not passed:
+            earlier = [was.text] if (was := take(line, same_text=False)) else []
+            flags = [Flag(start=0, end=len(line.text), reason=CHANGED, priority="high", suggestions=earlier)]
+        lines.append(line.model_copy(update={"flags": flags}))
+    lost = [PageFlag(reason=LOST, priority="high", box=line.box) for line in unmatched]
+    untouched = approved and not lost and not any(line.flags for line in lines)
+    return page.model_copy(update={"lines": lines, "flags": [] if untouched else [*read.flags, *lost]})
