@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
+from operator import or_
 from typing import NamedTuple
 
 from projections.search.numbers import SPACED_AMOUNT, amount, amounts_within, iso_dates
 from projections.search.units import ATOM, PIECE, Unit
 from projections.search.words import fold
 
-WHOLE, ALIGNED, LEADING = 1.0, 0.75, 0.5
-"""What a term is worth: all of an identifier, some of its groups, or a beginning that ends inside a group."""
+# What a term is worth, by how much of an identifier it is.
+WHOLE = 1.0
+GLUED = 0.9
+"""All of it, with words glued on, as in `Nr.40117-K-52` and `40117-K-52.pdf`."""
+ALIGNED = 0.75
+"""Some of its groups."""
+LEADING = 0.5
+"""A beginning that ends inside a group."""
+
 SHORTEST_LEADING = 4
 LONGEST = 34
 """An IBAN's greatest length. Anything longer is found whole, or by a beginning of up to this length."""
@@ -53,6 +62,9 @@ def runs(text: str, units: list[Unit], any_case: bool = False) -> Iterator[list[
 
 def codes(text: str, units: list[Unit]) -> Iterator[Code]:
     """Every term under which the identifiers, amounts and dates of a text are found."""
+    # Prose is passed over: only a marked unit, and the one before it, can be part of a code.
+    marked = list(map(_is_marked, units))
+    units = list(compress(units, map(or_, marked, [*marked[1:], False])))
     tails = set()
     for match in SPACED_AMOUNT.finditer(text):
         if found := amount(match[0]):
@@ -83,9 +95,13 @@ def labelled(text: str, word: Unit, number: Unit) -> str | None:
     return None
 
 
+def _is_marked(unit: Unit) -> bool:
+    return not unit.text.isalpha() or unit.text.isupper() or len(unit.text) == 1
+
+
 def _is_group(unit: Unit, any_case: bool) -> bool:
     if unit.text.isalpha():
-        return len(unit.text) <= 4 and not unit.unspaced and (any_case or unit.text.isupper())
+        return len(unit.text) <= 4 and not unit.unspaced and (any_case or _is_marked(unit))
     return bool(DIGIT.search(unit.text)) and not ((found := amount(unit.text)) and found.part)
 
 
@@ -119,5 +135,8 @@ def _of_groups(groups: list[Unit], spaced: bool) -> Iterator[Code]:
             if len(term) > LONGEST and last > first:
                 break
             if DIGIT.search(term) and (last == first or joins(term, groups[last].text)):
-                whole = spaced and first <= numbered[0] and last >= numbered[-1]
-                yield Code(term, head.start, groups[last].end, WHOLE if whole else ALIGNED)
+                worth = ALIGNED
+                if first <= numbered[0] and last >= numbered[-1]:
+                    words = all(len(group.text) > 1 for group in groups[:first] + groups[last + 1 :])
+                    worth = WHOLE if spaced else GLUED if words else ALIGNED
+                yield Code(term, head.start, groups[last].end, worth)

@@ -6,6 +6,7 @@ of a query outvote a clear keyword match.
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from projections.search.retrieval import Candidate
 
@@ -19,6 +20,8 @@ REPEAT = 0.1
 """What a passage loses for each better one of its document, up to three, so that one long document does not fill the page."""
 IDENTIFIER = 5.0
 """More than all the rest can add up to."""
+SAME = 1.01
+"""Equal identifier matches can differ by this factor, since IDF may move between two probes."""
 
 RELATED_AT_LEAST, RELATED_AT_MOST = 0.25, 0.35
 ABOVE_THE_CROWD = 0.15
@@ -40,7 +43,7 @@ def rank(candidates: list[Candidate], trust: float, full_match: float) -> list[H
     keyword match is a chance one, and counts for less.
     """
     best = max([full_match / 2, *(candidate.keyword for candidate in candidates)]) or 1
-    levels = sorted({0.0} | {candidate.identifiers for candidate in candidates})
+    levels = _levels({candidate.identifiers for candidate in candidates})
     bar = _related_from(candidates, trust)
     documents: dict[str, list[Hit]] = defaultdict(list)
     for candidate in candidates:
@@ -48,7 +51,7 @@ def rank(candidates: list[Candidate], trust: float, full_match: float) -> list[H
         by_meaning = candidate.similarity >= bar + (0.1 if candidate.payload["details"] else 0)
         if candidate.anchors or by_meaning:
             score = candidate.keyword / best + trust * (MEANING * candidate.similarity + FEEDBACK * candidate.feedback)
-            score += IDENTIFIER * levels.index(candidate.identifiers)
+            score += IDENTIFIER * levels[candidate.identifiers]
             documents[candidate.payload["generation_id"]].append(Hit(score, candidate, by_meaning))
     for hits in documents.values():
         if len(hits) > 1:
@@ -61,6 +64,14 @@ def rank(candidates: list[Candidate], trust: float, full_match: float) -> list[H
 def _order(hit: Hit) -> tuple[float, bool, int, str]:
     payload = hit.candidate.payload
     return -hit.score, payload["details"], payload["chunk_index"], payload["generation_id"]
+
+
+def _levels(scores: set[float]) -> dict[float, int]:
+    """Numbers the identifier scores from 0 up."""
+    levels = {0.0: 0}
+    for lower, score in pairwise(sorted(scores | {0.0})):
+        levels[score] = levels[lower] + (score > SAME * lower)
+    return levels
 
 
 def _related_from(candidates: list[Candidate], trust: float) -> float:
@@ -84,5 +95,5 @@ def _credit_title(hits: list[Hit], best: float) -> None:
     for passage in passages:
         passage.score += TITLE * title.candidate.keyword / best
     first = min(passages, key=_order)
-    if first.candidate.identifiers >= title.candidate.identifiers:
+    if SAME * first.candidate.identifiers >= title.candidate.identifiers:
         first.score = max(first.score, title.score)

@@ -1,26 +1,37 @@
 """Where a query matches in a chunk's text."""
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from projections.search.codes import codes
 from projections.search.query import Query
 from projections.search.terms import CODE, ROOT, placed_terms, word_terms
-from projections.search.units import ATOM, Unit, plain, units
+from projections.search.units import ATOM, plain, units
 from projections.search.words import fold
+
+_STRETCH = re.compile(r"\s*\S+(?:(?<=[-\u00ad]) *\r?\n *\S+)*")
+"""No word reaches beyond one, and finding them is several times as fast as finding units."""
 
 
 def spans(text: str, language: str, query: Query) -> list[tuple[int, int]]:
     """In code points and in order, with those that touch merged."""
-    text = plain(text)
-    written = list(units(text))
+    text = plain(text).rstrip()
+    stretches = _STRETCH.findall(text)
+    matches = {
+        stretch: list(_words(stretch, language, query))
+        for stretch in set(stretches)
+        if not query.anchors.isdisjoint(word_terms(stretch, language))
+    }
     places = [
-        place
-        for unit in written
-        if not query.anchors.isdisjoint(word_terms(unit, language))
-        for place in _words(unit, language, query)
+        (offset + start, offset + end)
+        for stretch, offset in zip(stretches, accumulate(map(len, stretches), initial=0), strict=False)
+        if stretch in matches
+        for start, end in matches[stretch]
     ]
     if any(term.startswith(CODE) for term in query.anchors):
-        places += [(code.start, code.end) for code in codes(text, written) if CODE + code.term in query.anchors]
+        found = codes(text, list(units(text)))
+        places += [(code.start, code.end) for code in found if CODE + code.term in query.anchors]
     merged: list[tuple[int, int]] = []
     for start, end in sorted(places):
         if merged and start <= merged[-1][1]:
@@ -30,10 +41,10 @@ def spans(text: str, language: str, query: Query) -> list[tuple[int, int]]:
     return merged
 
 
-def _words(unit: Unit, language: str, query: Query) -> Iterator[tuple[int, int]]:
-    for term, start, end in placed_terms(unit.text, unit.unspaced, language):
+def _words(text: str, language: str, query: Query) -> Iterator[tuple[int, int]]:
+    for term, start, end in placed_terms(text, language):
         if term in query.anchors and (
             not term.startswith(ROOT)
-            or fold("".join(ATOM.findall(unit.text, start, end))).startswith(tuple(query.beginnings))
+            or fold("".join(ATOM.findall(text, start, end))).startswith(tuple(query.beginnings))
         ):
-            yield unit.start + start, unit.start + end
+            yield start, end

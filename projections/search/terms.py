@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from projections.search.codes import DIGIT, codes
-from projections.search.units import ATOM, GRAPHEME, PIECE, Unit, plain, units
+from projections.search.units import ATOM, GRAPHEME, PIECE, plain, units
 from projections.search.words import fold, stems
 
 K1, B = 1.2, 0.75
@@ -21,7 +22,7 @@ def weights(text: str, language: str, details: bool = False) -> dict[str, float]
     """A title gets no credit for being short or for repeating a file name. An identifier counts the same anywhere."""
     text = plain(text)
     found = list(units(text))
-    counts = Counter(term for unit in found for term in word_terms(unit, language))
+    counts = Counter(chain.from_iterable(word_terms(unit.text, language) for unit in found))
     length = sum(len(unit.text) // 2 + 1 if unit.unspaced else 1 for unit in found)
     damping = K1 * (1 - B + B * length / AVERAGE_WORDS)
     weighed = {term: 1.0 if details else count * (K1 + 1) / (count + damping) for term, count in counts.items()}
@@ -30,21 +31,23 @@ def weights(text: str, language: str, details: bool = False) -> dict[str, float]
     return weighed
 
 
-def word_terms(unit: Unit, language: str) -> tuple[str, ...]:
-    if len(unit.text) > 40:
-        return _word_terms.__wrapped__(unit.text, unit.unspaced, language)
-    return _word_terms(unit.text, unit.unspaced, language)
+def word_terms(text: str, language: str) -> tuple[str, ...]:
+    """The terms of a word or of a few. Most are asked for again and again."""
+    return (_word_terms if len(text) <= 40 else _word_terms.__wrapped__)(text, language)
 
 
-@lru_cache(maxsize=50_000)
-def _word_terms(text: str, unspaced: bool, language: str) -> tuple[str, ...]:
-    return tuple(term for term, _, _ in placed_terms(text, unspaced, language))
+@lru_cache(maxsize=100_000)
+def _word_terms(text: str, language: str) -> tuple[str, ...]:
+    return tuple(term for term, _, _ in placed_terms(text, language))
 
 
-def placed_terms(text: str, unspaced: bool, language: str) -> Iterator[tuple[str, int, int]]:
-    if unspaced:
-        yield from characters_and_pairs(text)
-        return
+def placed_terms(text: str, language: str) -> Iterator[tuple[str, int, int]]:
+    for unit in units(text):
+        found = characters_and_pairs(unit.text) if unit.unspaced else _stems_and_roots(unit.text, language)
+        yield from ((term, unit.start + start, unit.start + end) for term, start, end in found)
+
+
+def _stems_and_roots(text: str, language: str) -> Iterator[tuple[str, int, int]]:
     for word, start, end in words_in(text):
         yield from ((stem, start, end) for stem in stems(word, language))
         if beginning := root(word):

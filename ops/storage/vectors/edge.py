@@ -188,9 +188,9 @@ def _let_others_in() -> None:
 def _reporting() -> Iterator[None]:
     try:
         yield
-    except Exception as error:
-        # Edge raises a bare Exception for whatever goes wrong inside it.
-        if type(error) is not Exception and not isinstance(error, OSError):
+    except BaseException as error:
+        # Edge raises a bare Exception for whatever goes wrong inside it, or Rust's panic, which is no Exception.
+        if type(error).__name__ not in ("Exception", "PanicException") and not isinstance(error, OSError):
             raise
         raise Unavailable(
             Code.VECTORS_UNAVAILABLE,

@@ -1,0 +1,181 @@
+"""How long a hybrid search takes through HTTP, against the bare embedding plus engine query.
+
+    python -m tests.benchmarks.search_latency FOLDER [--chunks 25000 250000]
+
+FOLDER has `corpus.jsonl` and `queries.jsonl`. 500 documents are uploaded. With the server stopped, their chunks
+are then multiplied: the corpus's sentences, an invoice number and an amount each, and a random dense vector.
+"Bare" is fastembed with its own defaults, and one Qdrant Edge query for ten points that fuses both vectors, with the
+same filter, on the same shard and with no server running.
+"""
+
+import argparse
+import random
+import shutil
+import tempfile
+import threading
+import time
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+import qdrant_edge as edge
+
+from contracts.search import Chunk, Generation, Labels
+from contracts.vectors import Probe
+from ops.settings import Settings
+from ops.wiring import open_bench
+from projections.search.query import parse
+from tests.benchmarks.search_service import enqueue, rows, served, wait_until_active
+from tests.support.service import Api
+
+DOCUMENTS = 500
+FILTERS = {
+    "none": {},
+    "a type, 50%": {"documentType": "bill"},
+    "an entity, 1%": {"entityType": "property", "entityId": "0"},
+}
+
+
+def upload(folder):
+    """Returns the payload of one point of each document, with the id of its file."""
+    with served(folder) as api:
+        links = [{"entityType": "property", "entityId": str(number % 100)} for number in range(DOCUMENTS)]
+        kinds = [{"documentType": ("bill", "contract")[number % 2]} for number in range(DOCUMENTS)]
+        versions = [enqueue(api, f"scan{n}", f"Seed {n}", **links[n], **kinds[n]) for n in range(DOCUMENTS)]
+        wait_until_active(api, versions)
+        files = {version["versionId"]: api.status(version)["files"][0]["fileId"] for version in versions}
+    with opened_index(folder) as index:
+        [matches] = index._vectors.query([Probe([1.0] * index.embedder.dimensions, 10 * DOCUMENTS)])
+    payloads = {match.payload["version_id"]: match.payload for match in matches}
+    return [payloads[version] | {"file_id": file_id} for version, file_id in files.items()]
+
+
+@contextmanager
+def opened_index(folder):
+    with open_bench(Settings(data=folder / "data", ocr_enabled=False)) as bench:
+        yield bench.indexes.serving()
+
+
+def multiply(folder, documents, sentences, pages):
+    """Gives each document a chunk for each of `pages`."""
+    chance, noise = random.Random(0), np.random.default_rng(0)
+
+    def vectors(texts):
+        drawn = noise.standard_normal((len(texts), 384), dtype=np.float32)
+        return (drawn / np.linalg.norm(drawn, axis=1, keepdims=True)).tolist()
+
+    def text():
+        bill = f"Invoice {chance.randrange(10**5):05}-K-{chance.randrange(100)} of {chance.uniform(1, 5000):,.2f} EUR."
+        return " ".join([*chance.sample(sentences, 5), bill])
+
+    shutil.rmtree(folder / "data/vectors")
+    with opened_index(folder) as index:
+        index.embedder.embed = vectors
+        for document in documents:
+            chunks = [Chunk(text=text(), file_id=document["file_id"], page=page) for page in pages]
+            index.write(Generation(id=document["generation_id"], **document), Labels(**document), chunks)
+
+
+def timed(ask, queries):
+    """p50 and p95 in milliseconds."""
+    for query in queries[:20]:
+        ask(query)
+    times = []
+    for query in queries:
+        began = time.perf_counter()
+        ask(query)
+        times.append(1000 * (time.perf_counter() - began))
+    return np.percentile(times, [50, 95])
+
+
+def bare(folder, queries, entity):
+    with opened_index(folder) as index:
+        terms = {query: index._hashed(parse(query, "en").terms) for query in queries}
+        name, files = index.embedder.model.name, index.embedder.model.fetch()
+        index.embedder.load()  # It tells fastembed of the model.
+    from fastembed import TextEmbedding
+
+    model = TextEmbedding(name, str(files), specific_model_path=str(files))
+    shard = edge.EdgeShard.load(str(next(folder.glob("data/vectors/*/*/"))))
+
+    def ask(only, query):
+        [dense] = model.query_embed(query)
+        sparse = edge.SparseVector(list(terms[query]), list(terms[query].values()))
+        halves = [edge.Query.Nearest(dense.tolist(), "dense"), edge.Query.Nearest(sparse, "sparse")]
+        prefetches = [edge.Prefetch(10, half, filter=only) for half in halves]
+        shard.query(edge.QueryRequest(10, query=edge.Fusion.Rrf(60), prefetches=prefetches, with_payload=True))
+
+    def having(field, value):
+        return edge.Filter(must=[edge.FieldCondition(field, match=edge.MatchValue(value))])
+
+    with closing(shard):
+        conditions = [None, having("document_type", "bill"), having("entity", entity)]
+        return [timed(partial(ask, only), queries) for only in conditions]
+
+
+def through_http(api, queries):
+    def ask(filters, query):
+        assert api.search(query, **filters)
+
+    return [timed(partial(ask, filters), queries) for filters in FILTERS.values()]
+
+
+@contextmanager
+def importing(url, texts):
+    """Keeps the server's import lane busy."""
+    stop = threading.Event()
+
+    def feed():
+        with Api(url) as api:
+            waiting = deque()
+            while not stop.is_set():
+                text = " ".join(random.sample(texts, 40))
+                waiting.append(enqueue(api, "import", text, documentType="report"))
+                while len(waiting) > 5 and api.status(waiting[0])["state"] != "active":
+                    time.sleep(0.2)
+                if len(waiting) > 5:
+                    waiting.popleft()
+            wait_until_active(api, waiting)
+
+    with ThreadPoolExecutor(1) as pool:
+        feeding = pool.submit(feed)
+        try:
+            yield
+        finally:
+            stop.set()
+            feeding.result()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--chunks", nargs="+", type=int, default=[25_000, 250_000])
+    options = parser.parse_args()
+    sentences = [part + "." for row in rows(options.folder / "corpus.jsonl") for part in row["text"].split(". ")]
+    queries = [row["text"] for row in rows(options.folder / "queries.jsonl")]
+    queries = random.Random(0).sample(queries, min(len(queries), 100))
+    print("| Chunks | Filter | Bare p50, p95 | HTTP p50, p95 | Ratio of p50 | During an import | Server MiB |")
+    print("|---" * 7 + "|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        documents = upload(folder)
+        for chunks in options.chunks:
+            multiply(folder, documents, sentences, range(1, chunks // DOCUMENTS + 1))
+            floors = bare(folder, queries, documents[0]["entity"])
+            with served(folder) as api:
+                idle = through_http(api, queries)
+                memory = psutil.Process(api.process.pid).memory_info().rss >> 20
+                with importing(api.url, sentences):
+                    busy = through_http(api, queries)
+            for label, *times in zip(FILTERS, floors, idle, busy, strict=True):
+                floor, quiet, loaded = (f"{p50:.1f}, {p95:.1f} ms" for p50, p95 in times)
+                ratio = times[1][0] / times[0][0]
+                print(f"| {chunks:,} | {label} | {floor} | {quiet} | {ratio:.1f} | {loaded} | {memory} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
