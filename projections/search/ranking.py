@@ -17,7 +17,7 @@ FEEDBACK = 0.75
 TITLE = 0.3
 """The share of a title's keyword score that its document's matching passages gain."""
 REPEAT = 0.1
-"""What a passage loses for each better one of its document, up to three, so that one long document does not fill the page."""
+"""What a passage loses for each better one of its document, up to three, lest one document fill the page."""
 IDENTIFIER = 5.0
 """More than all the rest can add up to."""
 SAME = 1.01
