@@ -11,6 +11,7 @@ from projections.shelf import image_url
 def page_views(call: Call, version: Version, digest: str, choice: PageChoice) -> list[FilePages]:
     keys = call.services.keys()
     text = call.services.contents(version.document_id, version.id, keys).text(digest)
+    whole = choice.lines == "all"
 
     def view(file_index: int, file_id: str, page: Page) -> PageView:
         return PageView(
@@ -18,7 +19,7 @@ def page_views(call: Call, version: Version, digest: str, choice: PageChoice) ->
             method=page.method,
             image_url=image_url(version.id, file_id, page.page) if page.has_image else None,
             turn=page.turn,
-            native_text=page.native_text,
+            native_text=page.native_text if whole else "",
             flags=page.flags,
             lines=[
                 LineView(
@@ -30,6 +31,7 @@ def page_views(call: Call, version: Version, digest: str, choice: PageChoice) ->
                     flags=line.flags,
                 )
                 for index, line in enumerate(page.lines)
+                if whole or line.flags
             ],
         )
 

@@ -1,6 +1,6 @@
 """Reviews, and the text of a version."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
@@ -53,6 +53,8 @@ class FileChoice(Body):
 
 class PageChoice(FileChoice):
     page: int | None = Field(None, ge=1)
+    lines: Literal["all", "flagged"] = "all"
+    """`flagged` gives an outline of a long text: every page, with only its flagged lines and no `nativeText`."""
 
 
 class ImageSize(Body):

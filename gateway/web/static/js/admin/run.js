@@ -1,0 +1,75 @@
+// One rebuild run, as it goes.
+
+import { get, post } from "../core/api.js";
+import { clone, h, refill, say } from "../core/dom.js";
+import { duration, joined, moment, nameOf, number, words } from "../core/format.js";
+import { every, follow } from "../core/live.js";
+import { go } from "../core/router.js";
+import { confirm, once } from "../parts/dialogs.js";
+import { Listing, facts, table } from "../parts/lists.js";
+import { deskUrl } from "../review/next.js";
+import { REBUILD, aboutRebuilds, documentLink, isRunning, optionsOf, progressOf, statusBadge } from "./runs.js";
+
+/** A run that waits for a dependency sends no message, and only its route says why. */
+const REFRESH_MS = 10000;
+
+function itemTable(items) {
+  const row = (item) => [
+    documentLink(item.documentId),
+    statusBadge(item),
+    item.status === "INDEXED" ? number(item.chunksCreated) : "",
+    item.ocrApplied ? "Yes" : "No",
+    [
+      item.error ? `${words(item.error.part).replace("Ocr", "OCR")}: ${item.error.detail}` : item.skipReason && words(item.skipReason),
+      item.reviewVersionId && h("p", h("a", { href: deskUrl(item.reviewVersionId) }, "The new reading differs: review it")),
+    ],
+  ];
+  return items.length ? table(["Document", "Status", "Chunks", "OCR", "Note"], items.map(row)) : h("p.muted.blank", "No items of this kind.");
+}
+
+export async function run({ id, signal, show }) {
+  const view = clone("run");
+  const path = `${REBUILD}/runs/${id}`;
+  const items = new Listing(view.items, `${path}/items`, itemTable, 25);
+  let current;
+
+  async function load() {
+    [current] = await Promise.all([get(path), items.refresh()]);
+    const { metrics } = current.summary;
+    const figure = (value, label) => h("div.figure", h("strong", number(value)), label);
+    view.what.textContent = optionsOf(current);
+    view.cancel.hidden = !isRunning(current);
+    view.retry.hidden = isRunning(current) || !current.failedDocuments;
+    say(view.problem, current.error?.detail ?? (current.waitingFor && `The run is waiting. ${current.waitingFor.detail}`));
+    refill(view.state, statusBadge(current), h("span", `${number(current.processedDocuments)} of ${number(current.totalDocuments)} processed`));
+    refill(
+      view.figures,
+      progressOf(current),
+      h("div.row.wrap.amounts", figure(metrics.indexed, "Indexed"), figure(metrics.skipped, "Skipped"), figure(metrics.failed, "Failed"), figure(metrics.documentsPerMinute, "Documents a minute")),
+      facts([
+        ["Started", `${moment(current.createdAt)} by ${nameOf(current.startedBy)}`],
+        ["Finished", current.finishedAt && joined(moment(current.finishedAt), `took ${duration(metrics.totalDurationMs)}`)],
+        ["Cancelled by", current.cancelledBy && nameOf(current.cancelledBy)],
+        ["Failures", metrics.failed > 0 && `${number(metrics.ocrFailures)} in reading, ${number(metrics.indexingFailures)} in indexing`],
+        ["Retries", current.retryOf && h("a", { href: `/app/admin/rebuilds/${current.retryOf}` }, "An earlier run")],
+      ]),
+    );
+  }
+
+  view.status.onchange = () => items.load({ status: view.status.value });
+  view.retry.onclick = once(async () => go(`/app/admin/rebuilds/${(await post(`${path}/retry-failed`)).runId}`));
+  view.cancel.onclick = () =>
+    confirm({
+      title: "Stop this rebuild?",
+      text: "It stops after the documents in hand. What it has indexed stays.",
+      action: "Stop the run",
+      danger: true,
+      send: () => post(`${path}/cancel`).finally(load),
+    });
+  await load();
+  show(view.root, "Index rebuild");
+  // The first look covers what happened between the load and now.
+  const look = follow((message) => aboutRebuilds(message) && message.runId === id, load, signal);
+  look();
+  every(REFRESH_MS, async () => isRunning(current) && look(), signal);
+}

@@ -1,0 +1,63 @@
+// The panel that shows uploads, on whichever page the user is.
+
+import { h, refill } from "../core/dom.js";
+import { count, joined, number } from "../core/format.js";
+import { may } from "../core/user.js";
+import { deskUrl } from "../review/next.js";
+import { describe } from "./states.js";
+import { changes, followUploads, forget, isBusy, retry, uploads } from "./uploads.js";
+
+const MOST_ROWS = 30;
+const DRAW_MS = 120;
+
+const problemOf = (upload) => upload.problem?.message ?? (upload.version?.state === "failed" && (upload.version.error?.detail ?? "Failed"));
+const mayPass = ({ problem }) => problem && (problem.status === 0 || problem.status >= 500);
+
+function row(upload) {
+  const { name, stage, version } = upload;
+  const problem = problemOf(upload);
+  const state = version ? describe(version).text : { waiting: "Waiting", sending: "Sending", refused: "Not added" }[stage];
+  const share = stage === "sending" ? upload.sent : version?.phase === "ocr" ? version.completedPages / version.totalPages : null;
+  const toReview = version?.state === "review_required" && may("reviewer");
+  return h(
+    "li",
+    h(
+      "div.row",
+      version ? h("a.grow.clip", { href: `/app/documents/${version.documentId}` }, name) : h("span.grow.clip", name),
+      toReview ? h("a.button.small", { href: deskUrl(version.versionId) }, "Review") : h("span.muted", upload.known ? "Already here" : state),
+    ),
+    isBusy(upload) && stage !== "waiting" && h("progress", { value: share || null, "aria-label": state }),
+    problem ? h("p.bad", problem) : isBusy(upload) && version?.waitingFor && h("p.muted", version.waitingFor.detail),
+  );
+}
+
+export function startTray(view) {
+  let due = null;
+
+  function draw() {
+    due = null;
+    const [failed, busy] = [uploads.filter(problemOf), uploads.filter(isBusy)];
+    const unsent = busy.filter(({ stage }) => stage !== "sent");
+    const done = uploads.length - failed.length - busy.length;
+    // Of a long queue, the problems are all shown, and of the rest only what moves.
+    const moving = [...unsent.slice(0, 5), ...busy.filter(({ stage }) => stage === "sent").slice(0, 5)];
+    const shown = uploads.length <= MOST_ROWS ? uploads : [...moving, ...failed];
+    view.tray.hidden = !uploads.length;
+    view.traySummary.textContent = joined(
+      unsent.length && `${number(unsent.length)} to send`,
+      busy.length > unsent.length && `${number(busy.length - unsent.length)} being read`,
+      done && `${number(done)} done`,
+      failed.length && count(failed.length, "problem"),
+    );
+    view.trayStop.hidden = !unsent.some(({ stage }) => stage === "waiting");
+    view.trayClose.hidden = unsent.length > 0;
+    const again = uploads.some(mayPass) && h("li", h("button.small", { onclick: () => uploads.filter(mayPass).forEach(retry) }, "Try again"));
+    refill(view.trayList, again, shown.map(row));
+  }
+
+  changes.addEventListener("change", () => (due ??= setTimeout(draw, DRAW_MS)));
+  view.trayStop.onclick = () => forget(({ stage }) => stage === "waiting");
+  view.trayClose.onclick = () => forget(() => true);
+  view.trayFold.onclick = () => (view.trayFold.ariaExpanded = !(view.trayList.hidden = !view.trayList.hidden));
+  followUploads();
+}

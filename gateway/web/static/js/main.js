@@ -1,0 +1,50 @@
+// Starts the app: signs in, draws the frame, and names the pages.
+
+import { audit } from "./admin/audit.js";
+import { entities } from "./admin/entities.js";
+import { health } from "./admin/health.js";
+import { rebuilds } from "./admin/rebuilds.js";
+import { run } from "./admin/run.js";
+import { users } from "./admin/users.js";
+import { Problem } from "./core/api.js";
+import { go, startRouter } from "./core/router.js";
+import { documentPage } from "./documents/document.js";
+import { documents } from "./documents/list.js";
+import { board } from "./maintenance/board.js";
+import { request } from "./maintenance/request.js";
+import { toast } from "./parts/dialogs.js";
+import { desk } from "./review/desk.js";
+import { queue } from "./review/queue.js";
+import { search } from "./search.js";
+import { signIn } from "./session.js";
+import { drawShell } from "./shell.js";
+
+const at = (path) => new RegExp(`^${path.replace(":id", "([0-9a-f-]{36})")}/?$`);
+
+const PAGES = [
+  [at("(?:/app)?"), "reader", search],
+  [at("/app/documents"), "reader", documents],
+  [at("/app/documents/:id"), "reader", documentPage],
+  [at("/app/review"), "reviewer", queue],
+  [at("/app/review/:id"), "reviewer", desk],
+  [at("/app/maintenance"), "reader", board],
+  [at("/app/maintenance/:id"), "reader", request],
+  [at("/app/admin"), "admin", () => go("/app/admin/health", { replace: true })],
+  [at("/app/admin/health"), "admin", health],
+  [at("/app/admin/rebuilds"), "admin", rebuilds],
+  [at("/app/admin/rebuilds/:id"), "admin", run],
+  [at("/app/admin/users"), "admin", users],
+  [at("/app/admin/entities"), "admin", entities],
+  [at("/app/admin/audit"), "admin", audit],
+];
+
+// So a handler need not catch what the API refuses: the user is told, in the API's words.
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Problem)) return;
+  event.preventDefault();
+  toast(event.reason.message, "bad");
+});
+
+const app = document.getElementById("app");
+await signIn(app);
+startRouter(PAGES, drawShell(app));

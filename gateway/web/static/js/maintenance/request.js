@@ -1,0 +1,108 @@
+// One maintenance request: its facts, photos and documents, expenses and timeline.
+
+import { get, getAll, remove } from "../core/api.js";
+import { clone, h, icon, refill } from "../core/dom.js";
+import { joined, moment, nameOf } from "../core/format.js";
+import { aboutDocuments, every, follow } from "../core/live.js";
+import { go } from "../core/router.js";
+import { may } from "../core/user.js";
+import { addFiles, linkNewFilesTo } from "../documents/intake.js";
+import { documentCards } from "../documents/list.js";
+import { enqueue } from "../documents/uploads.js";
+import { confirm } from "../parts/dialogs.js";
+import { asFilter, entityName } from "../parts/entities.js";
+import { timeline } from "../parts/events.js";
+import { facts } from "../parts/lists.js";
+import { ACTIONS, addExpense, assign, editRequest, pathOf, setStatus } from "./forms.js";
+import { money } from "./money.js";
+import { REFRESH_MS, named, placeOf, priorityBadge, statusBadge, titleOf } from "./summary.js";
+
+export async function request({ id, signal, show }) {
+  const view = clone("request");
+  const [path, entity] = [pathOf({ requestId: id }), { type: "maintenance_request", id }];
+  let current, documents;
+
+  async function load() {
+    let events;
+    [current, documents, events] = await Promise.all([get(path), getAll("/documents", asFilter(entity)), getAll(`${path}/timeline`)]);
+    const parties = events.map(({ data }) => data.fields?.assignedPartyId).filter(Boolean);
+    const names = Object.fromEntries(await Promise.all(parties.map(async (id) => [id, await entityName({ type: "party", id })])));
+    const move = (status) => h(`button.${status === "COMPLETED" ? "primary" : ""}`, { onclick: () => setStatus(current, status).then(load) }, ACTIONS[status]);
+    view.title.textContent = titleOf(current);
+    view.assign.hidden = Boolean(current.closedAt);
+    refill(view.about, statusBadge(current), priorityBadge(current), h("span", placeOf(current)));
+    refill(view.moves, may("editor") && current.nextStatuses.map(move));
+    refill(view.facts, details(current));
+    refill(view.documents, documents.length ? documentCards(documents) : h("p.muted", "Photos, estimates and proof of completion go here."));
+    refill(view.costs, costs(current, removeExpense));
+    refill(view.timeline, timeline(events.toReversed(), [], names));
+  }
+
+  const removeExpense = ({ expenseId, amount, currency }) =>
+    confirm({
+      title: "Remove this expense?",
+      text: `${money(amount, currency)} comes off the total. Its invoice stays among the documents.`,
+      action: "Remove",
+      danger: true,
+      send: () => remove(`${path}/expenses/${expenseId}`).then(load),
+    });
+
+  view.edit.onclick = () => editRequest(current).then(load);
+  view.assign.onclick = () => assign(current).then(load);
+  view.expense.onclick = () => addExpense(current, documents).then(load);
+  view.attach.onclick = () => addFiles();
+  view.photo.onclick = () => view.photos.click();
+  view.photos.onchange = () => {
+    enqueue("/documents", [...view.photos.files].map((file) => [file]), { documentType: "photo", ...asFilter(entity) });
+    view.photos.value = "";
+  };
+  view.erase.onclick = () =>
+    confirm({
+      title: "Erase this request?",
+      text: "Its description, expenses and notes go for good. Its documents stay.",
+      action: "Erase for good",
+      danger: true,
+      send: () => remove(path).then(() => go("/app/maintenance", { replace: true })),
+    });
+
+  await load();
+  show(view.root, titleOf(current));
+  linkNewFilesTo(entity, signal);
+  follow(aboutDocuments, load, signal);
+  every(REFRESH_MS, load, signal);
+}
+
+function details(request) {
+  const { description, primaryDocumentId } = request;
+  return facts([
+    ["Description", (description.trim().includes("\n") || description.length > 120) && description],
+    ["Category", request.category],
+    ["Assigned to", named(request, "assignedPartyId") ?? "Nobody yet"],
+    ["Reported by", named(request, "reportingPartyId")],
+    ["Main document", primaryDocumentId && h("a", { href: `/app/documents/${primaryDocumentId}` }, "Open it")],
+    ["Opened", `${moment(request.createdAt)} by ${nameOf(request.createdBy)}`],
+    ["Closed", request.closedAt && moment(request.closedAt)],
+  ]);
+}
+
+function costs({ estimatedCost, finalCost, expenseTotal, expenses, currency }, removeExpense) {
+  if (!currency) return h("p.muted", "No estimate and no expenses yet.");
+  const figure = (label, amount) => h("div.figure", h("strong", amount == null ? "–" : money(amount, currency)), label);
+  const over = Number((expenseTotal - estimatedCost).toFixed(4));
+  const row = (expense) =>
+    h(
+      "li.row",
+      h("div.grow", h("p", expense.description || "Expense"), h("p.muted", moment(expense.createdAt))),
+      expense.invoiceDocumentId && h("a", { href: `/app/documents/${expense.invoiceDocumentId}` }, "Invoice"),
+      h("strong", money(expense.amount, currency)),
+      may("editor") && h("button.quiet.square", { "aria-label": joined("Remove the expense", expense.description), onclick: () => removeExpense(expense) }, icon("trash")),
+    );
+  return [
+    h("div.row.wrap.amounts", figure("Estimate", estimatedCost), figure("Spent", expenseTotal), figure("Final cost", finalCost)),
+    estimatedCost && [
+      h(`progress.${over > 0 ? "bad" : ""}`, { max: Number(estimatedCost) || 1, value: Math.max(expenseTotal, 0), "aria-label": "Spent of the estimate" }),
+      h(`p.${over > 0 ? "bad" : "muted"}`, `${money(Math.abs(over), currency)} ${over > 0 ? "over" : "left of"} the estimate`),
+    ],
+    expenses.length > 0 && h("ul.ruled", expenses.map(row)),
+  ];
+}

@@ -1,0 +1,39 @@
+// Two texts, with their differences marked.
+
+import { diff } from "../core/diff.js";
+import { h } from "../core/dom.js";
+import { count } from "../core/format.js";
+
+const CONTEXT = 2;
+const wordsOf = (text) => text.match(/\s*\S+\s*/g) ?? [];
+
+/** Both texts as nodes, with the words that the other lacks in <del> and <ins>. Spacing makes no difference. */
+export function changedWords(before, after) {
+  const sides = [wordsOf(before), wordsOf(after)];
+  const runs = diff(...sides.map((side) => side.map((word) => word.trim())));
+  return sides.map((side, isAfter) =>
+    runs.map((run) => {
+      const text = side.splice(0, (isAfter ? run.after : run.before).length).join("");
+      if (run.same || !text) return text;
+      return [h(isAfter ? "ins" : "del", text.trimEnd()), text.slice(text.trimEnd().length)];
+    }),
+  );
+}
+
+const pair = (sides) => sides.map((side) => h("div", side));
+const grid = (titles, cells) => h("div.comparison", titles.map((title) => h("h3", title)), cells);
+
+export const compareWords = (titles, before, after) => grid(titles, pair(changedWords(before, after)));
+
+/** For long texts: changed lines side by side, with the stretches between them folded. */
+export function compareLines(titles, before, after) {
+  const same = (lines) => pair([lines.join("\n"), lines.join("\n")]);
+  const cells = diff(before.split("\n"), after.split("\n")).map((run) => {
+    if (!run.same) return pair(changedWords(run.before.join("\n"), run.after.join("\n")));
+    const folded = run.before.length - 2 * CONTEXT;
+    if (folded < 2) return same(run.before);
+    const fold = h("p.fold", `${count(folded, "line")} the same`);
+    return [same(run.before.slice(0, CONTEXT)), fold, same(run.before.slice(-CONTEXT))];
+  });
+  return grid(titles, cells);
+}

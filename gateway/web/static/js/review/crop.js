@@ -1,0 +1,54 @@
+// The enlarged piece of the scan above the line that is being edited.
+
+import { turned, turnedSize } from "../parts/geometry.js";
+
+const TALLEST_LINE = 0.46;
+const SHORTEST_LINE = 0.3;
+const MARGIN_PX = 14;
+
+/**
+ * Draws `line`, with `word` outlined. A line too long to stay legible is cut, and shown round the word, or
+ * round `along` (0 to 1) if there is none. With no line, draws the whole page.
+ */
+export function drawCrop(canvas, image, turn, line, word, along) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  if (!image) return;
+  const size = turnedSize(image, turn);
+  const pixels = (box) => turned(box, turn).map((share, i) => share * size[i % 2]);
+  const [x0, y0, x1, y1] = pixels(line ?? [0, 0, 1, 1]);
+  const focus = word ? pixels(word) : [x0 + along * (x1 - x0), y0, x0 + along * (x1 - x0), y1];
+  // On a skewed page a line's box is much taller than its writing, and a word's is not.
+  const tall = focus[3] - focus[1];
+  const room = width - 2 * MARGIN_PX;
+  const isBlock = !line || (!word && tall > size[1] / 12);
+  const fitted = Math.min(Math.max(room / (x1 - x0), (SHORTEST_LINE * height) / tall), (TALLEST_LINE * height) / tall);
+  const scale = isBlock ? Math.min(room / (x1 - x0), height / tall) : Math.min(fitted, room / (focus[2] - focus[0]));
+  const left = Math.max(x0, Math.min((focus[0] + focus[2] - room / scale) / 2, x1 - room / scale));
+  const [dx, dy] = [MARGIN_PX - left * scale, height / 2 - ((focus[1] + focus[3]) / 2) * scale];
+
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.translate(dx, dy);
+  pen.save();
+  pen.scale(scale, scale);
+  pen.translate(size[0] / 2, size[1] / 2);
+  pen.rotate((turn * Math.PI) / 180);
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(image, -image.naturalWidth / 2, -image.naturalHeight / 2);
+  pen.restore();
+
+  const rectangle = ([a, b, c, d], pad) => [a * scale - pad, b * scale - pad, (c - a) * scale + 2 * pad, (d - b) * scale + 2 * pad];
+  // The neighbouring lines fade, so that the eye lands on the right one.
+  pen.rect(-dx, -dy, width, height);
+  pen.rect(...rectangle([x0, y0, x1, y1], 5));
+  pen.fillStyle = "rgb(255 255 255 / 62%)";
+  pen.fill("evenodd");
+  if (!word) return;
+  // A bar beneath, since a frame would touch the very characters that are in doubt.
+  const [x, y, w, h] = rectangle(focus, 2);
+  pen.fillStyle = "rgb(255 190 40 / 14%)";
+  pen.fillRect(x, y, w, h);
+  pen.fillStyle = "#e08600";
+  pen.fillRect(x, y + h, w, 3);
+}

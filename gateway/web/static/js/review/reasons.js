@@ -1,0 +1,18 @@
+// Why something is flagged, in the reviewer's words.
+
+import { words } from "../core/format.js";
+
+const REASONS = {
+  lookalike: "Look-alike characters in a code",
+  low_confidence: "Hard to make out",
+  readings_differ: "Two readings disagree",
+  checksum: "Its check digits do not add up",
+  small_print: "A number in small print",
+  stamp_or_handwriting: "Perhaps a stamp or handwriting",
+  unread_writing: "Writing that gave no text",
+  poor_page: "Much of this page could not be read",
+  illegible_page: "This page could not be read",
+};
+
+export const reasonOf = (flag) => REASONS[flag.reason] ?? words(flag.reason);
+export const TONES = { high: "bad", medium: "warn", low: "" };

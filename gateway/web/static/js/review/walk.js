@@ -1,0 +1,157 @@
+// Where the reviewer is: which page, which entry and which flag, and how they move on.
+
+import { fill, h, reveal } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { ignoreProblem } from "../core/live.js";
+import { compareWords } from "../parts/comparison.js";
+import { Viewer } from "../parts/viewer.js";
+import { Checker } from "./checker.js";
+import { boxesOf, lineList } from "./page-text.js";
+import { addedEntry, newKey, stopsOf } from "./reading.js";
+
+export class Walk {
+  sheet = null;
+  #entry = null;
+  #stop = null;
+  /** The place among the stops to go on from. It is kept while a line without a flag is edited. */
+  #at = 0;
+
+  constructor(view, reading, draft) {
+    Object.assign(this, { view, reading, draft });
+    this.viewer = new Viewer(reading.sheets, {
+      onPage: (index) => this.turnTo(index),
+      onDraw: (box) => this.add(box),
+      onTurn: () => this.checker.drawCrop(),
+    });
+    this.checker = new Checker(view, draft, this.viewer, { onChange: () => this.draw(), onAccept: () => this.accept() });
+    fill(view.scan, this.viewer.root);
+    view.accept.onclick = () => this.accept();
+    view.previous.onclick = () => this.back();
+    view.addLine.onclick = () => this.add(null);
+    view.compare.onclick = () => {
+      view.compare.ariaPressed = view.compare.ariaPressed !== "true";
+      this.draw();
+    };
+  }
+
+  get unchecked() {
+    return this.reading.stops.filter((stop) => !this.draft.checked[stop.key]);
+  }
+
+  #next(from = this.#at) {
+    const { stops } = this.reading;
+    return [...stops.slice(from), ...stops.slice(0, from)].find((stop) => !this.draft.checked[stop.key]);
+  }
+
+  /** Opens the next flag that is not checked yet. */
+  advance() {
+    const stop = this.#next();
+    if (stop) return this.open(stop.entry, stop);
+    this.#at = this.reading.stops.length;
+    this.#rest(this.sheet ?? this.reading.sheets[0]);
+  }
+
+  accept() {
+    if (this.#stop) this.draft.checked[this.#stop.key] = true;
+    this.draft.save();
+    this.advance();
+  }
+
+  back() {
+    const stop = this.reading.stops[this.#at - (this.#entry && !this.#stop && this.#next() ? 0 : 1)];
+    if (stop) this.open(stop.entry, stop);
+  }
+
+  /** Without a stop, takes the entry's first unchecked flag, if it has one. */
+  open = (entry, stop = stopsOf(entry).find(({ key }) => !this.draft.checked[key])) => {
+    const { view, reading } = this;
+    [this.#entry, this.#stop] = [entry, stop ?? null];
+    if (stop) this.#at = reading.stops.findIndex(({ key }) => key === stop.key);
+    [view.editing.hidden, view.finished.hidden] = [false, true];
+    this.#show(reading.sheets[entry.sheet]);
+    this.checker.open(entry, this.#stop, stop ? `Flag ${this.#at + 1} of ${reading.stops.length}` : "");
+  };
+
+  add(box) {
+    this.open(addedEntry(this.sheet, newKey(), box));
+  }
+
+  /** To the next or the previous line of the page. */
+  step(by) {
+    const entries = this.#entries();
+    const entry = entries[entries.findIndex(({ key }) => key === this.#entry?.key) + by];
+    if (entry) this.open(entry);
+  }
+
+  turnTo(index) {
+    const sheet = this.reading.sheets[index];
+    if (!sheet) return;
+    const stop = this.unchecked.find(({ entry }) => entry.sheet === index);
+    if (stop) this.open(stop.entry, stop);
+    else this.#rest(sheet);
+  }
+
+  /** Shows a page with nothing open for editing. */
+  #rest(sheet) {
+    const { view, reading } = this;
+    const left = this.unchecked.length;
+    this.#entry = this.#stop = this.checker.entry = null;
+    [view.editing.hidden, view.finished.hidden] = [true, false];
+    view.verdict.textContent = left ? "Nothing to check on this page" : reading.stops.length ? "Every flag is checked" : "Nothing is flagged";
+    view.resume.hidden = !left;
+    view.resume.onclick = () => this.advance();
+    this.#show(sheet);
+    view.checker.focus({ preventScroll: true });
+  }
+
+  #show(sheet) {
+    const { viewer, reading } = this;
+    if (sheet !== this.sheet) {
+      this.sheet = sheet;
+      this.view.lines.scrollTop = 0;
+      viewer.show(sheet.index, sheet).then(() => {
+        this.checker.drawCrop();
+        this.#prefetch();
+      });
+    }
+    if (!sheet.whole) reading.complete(sheet).then(() => sheet === this.sheet && this.draw());
+    this.draw();
+  }
+
+  #prefetch() {
+    const { reading } = this;
+    const stop = this.unchecked.find(({ entry }) => entry.sheet !== this.sheet.index);
+    const sheet = reading.sheets[stop?.entry.sheet ?? this.sheet.index + 1];
+    if (!sheet) return;
+    if (sheet.imageUrl) this.viewer.load(sheet.imageUrl);
+    reading.complete(sheet).catch(ignoreProblem);
+  }
+
+  #entries() {
+    const entries = this.reading.entries(this.sheet, this.draft);
+    return !this.#entry || entries.some(({ key }) => key === this.#entry.key) ? entries : [...entries, this.#entry];
+  }
+
+  draw() {
+    const { view, sheet, draft } = this;
+    const entries = this.#entries();
+    const total = this.reading.stops.length;
+    const done = total - this.unchecked.length;
+    const edits = Object.keys(draft.edits).length;
+    view.tally.textContent = [total ? `${done} of ${total} checked` : "No flags", edits && count(edits, "edit")].filter(Boolean).join(" · ");
+    Object.assign(view.progress, { max: total || 1, value: total ? done : 1 });
+    view.pageTitle.textContent = `Page ${sheet.page}`;
+    view.compare.hidden = !sheet.nativeText;
+    this.viewer.outline(boxesOf(entries, draft, this.#entry, this.#stop, this.open));
+    if (sheet.nativeText && view.compare.ariaPressed === "true") {
+      const read = entries.map(draft.textOf).filter(Boolean).join("\n");
+      fill(view.lines, compareWords(["The file's own text, not trusted", "Read from the image"], sheet.nativeText, read));
+    } else if (sheet.whole && !entries.length) {
+      fill(view.lines, h("p.muted.blank", "No text was read on this page. If it has some, box it or add a line."));
+    } else {
+      fill(view.lines, lineList(entries, draft, this.#entry, this.open));
+      const current = view.lines.querySelector("[aria-current]");
+      if (current) reveal(view.lines, current);
+    }
+  }
+}
