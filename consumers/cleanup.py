@@ -2,9 +2,12 @@
 
 from consumers.bench import Bench
 from contracts import layout
+from contracts.events.erasures import Scrubbed
 from contracts.words import SYSTEM
 from contracts.work import Work
+from domain.aggregate import Aggregate
 from domain.document import Document
+from domain.ledger import Transaction
 
 
 def _drop_generation(bench: Bench, document_id: str, version_id: str, generation: str) -> None:
@@ -45,3 +48,12 @@ def undo_if_unwanted(bench: Bench, document_id: str, version_id: str, generation
         bench.contents(version).delete()
     if generation and generation not in (version.building, version.generation):
         _drop_generation(bench, document_id, version_id, generation)
+
+
+def scrub(bench: Bench, work: Work) -> None:
+    def finish(tx: Transaction) -> None:
+        if not (erasure := tx.load(Aggregate, work.subject)).stored_version:
+            erasure.record(Scrubbed())
+
+    bench.scrub(work.position)
+    bench.ledger.run(SYSTEM, finish)

@@ -1,6 +1,7 @@
 """What we keep of the entities of a user's business system. The stream's id is the entity's `ref`."""
 
 from contracts.events.base import Event, Link, Sealed, Subject
+from contracts.events.erasures import Erasure
 
 
 class EntityEvent(Event):
@@ -16,5 +17,5 @@ class EntityPut(EntityEvent, name="entity.put"):
     """It stands for a record of ours, such as a maintenance request, and changes only with that record."""
 
 
-class EntityErased(EntityEvent, name="entity.erased"):
+class EntityErased(EntityEvent, Erasure, name="entity.erased"):
     pass

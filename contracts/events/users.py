@@ -1,6 +1,7 @@
 """Users and their credentials. The secrets themselves are in the vault, hashed."""
 
 from contracts.events.base import Event, Link, Sealed
+from contracts.events.erasures import Erasure
 from contracts.shape import Shape
 from contracts.words import Role
 
@@ -35,5 +36,5 @@ class TokenRevoked(Event, name="user.token_revoked"):
     token_id: str
 
 
-class UserErased(Event, name="user.erased"):
+class UserErased(Erasure, name="user.erased"):
     pass

@@ -1,0 +1,23 @@
+"""Erasing what has no artifacts: a user, or an entity, such as that of a maintenance request."""
+
+from pydantic import Field
+
+from contracts.events.base import Event
+from contracts.words import new_id
+from contracts.work import Work, work_key
+
+
+class Erasure(Event):
+    """The key was destroyed in the same transaction. The databases' files are still to be cleared of its traces."""
+
+    erasure_id: str = Field(default_factory=new_id)
+
+    def calls_for(self, stream: str) -> list[Work]:
+        return [Work(kind="scrub", subject=self.erasure_id, document_id="")]
+
+
+class Scrubbed(Event, name="erasure.scrubbed"):
+    """The stream's id is the erasure's."""
+
+    def settles(self, stream: str) -> list[str]:
+        return [work_key("scrub", stream)]
