@@ -1,10 +1,12 @@
 """A version's stored bytes and text, each checked against its hash before use."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import file_digest
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from contracts import layout
 from contracts.errors import Code, Refusal
@@ -31,6 +33,13 @@ class Contents:
     def write_manifest(self, installation: Installation, files: list[ManifestFile]) -> None:
         manifest = Manifest(installation=installation.mark, files=files)
         self._artifacts.put(layout.manifest(*self._ids), manifest.model_dump_json().encode())
+
+    def check_manifest(self, files: Sequence[StoredFile]) -> None:
+        with suppress(ValidationError):
+            listed = Manifest.model_validate_json(self._artifacts.get(layout.manifest(*self._ids))).files
+            if [it.sha256 for it in listed] == [self._keys.unseal(file.sha256) for file in files]:
+                return
+        raise Refusal(Code.ARTIFACT_DAMAGED, "This version's manifest is damaged. Restore it from a backup.")
 
     def write_original(self, file_id: str, path: Path) -> None:
         self._artifacts.put(layout.original(*self._ids, file_id), path)

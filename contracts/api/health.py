@@ -21,3 +21,11 @@ class SweepReport(Shape):
     versions_purged: int = 0
     orphans_removed: int = 0
     index_compacted: bool = False
+
+
+class Finding(Shape):
+    """Something that `deedbook verify` found wrong."""
+
+    code: str
+    subject: str
+    remedy: str

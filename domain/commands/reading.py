@@ -1,6 +1,6 @@
 """Commands by which workers report what they have read."""
 
-from contracts.errors import Problem
+from contracts.errors import Code, Problem
 from contracts.events.pages import PageJudged
 from contracts.pages import Page
 from contracts.texts import Extraction
@@ -65,3 +65,11 @@ def record_failure(tx: Transaction, work: Work, problem: Problem) -> None:
         document.fail_indexing(version.id, work.subject, problem.code, detail)
     else:
         document.fail_reading(version.id, work.reading, problem.code, detail)
+
+
+def read_afresh(tx: Transaction, document_id: str, version_id: str) -> None:
+    """For a version whose pages so far are lost, as a backup leaves them out."""
+    document = tx.load(Document, document_id)
+    detail = tx.keys.seal(version_id, "It was being read when the backup was made.")
+    document.fail_reading(version_id, document.versions[version_id].reading, Code.ARTIFACT_MISSING, detail)
+    document.retry(version_id)

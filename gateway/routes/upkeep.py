@@ -1,11 +1,23 @@
 """Housekeeping on demand."""
 
-from contracts.api.health import SweepReport
+from contracts.api.base import Listing
+from contracts.api.health import Finding, SweepReport
 from gateway.access import route
 from gateway.call import Calling
+from projections.index_check import check_index
+from projections.rebuild_plan import Surveyor
 
 
 @route("POST", "/admin/sweep", "admin")
 def sweep(call: Calling) -> SweepReport:
     """Runs the daily sweep now: retention, orphans, and compacting erased vectors out of the index."""
     return call.services.sweep()
+
+
+@route("GET", "/admin/index/findings", "admin")
+def list_index_findings(call: Calling) -> Listing[Finding]:
+    """Where the index and the active versions disagree. This is the index's part of `deedbook verify`."""
+    services = call.services
+    return Listing(
+        items=check_index(Surveyor(services.tables, services.indexes, services.artifacts, call.installation))
+    )

@@ -1,0 +1,55 @@
+"""Prometheus metrics. All but the search latency come from the read tables, so every process reports the same."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from prometheus_client import Histogram
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from contracts.words import LANES, State
+from contracts.work import ROLE_OF
+from gateway.services import Services
+from projections import figures
+from projections.views.work import backlog
+
+SEARCH_SECONDS = Histogram("deedbook_search_seconds", "Searches that this process answered", ["mode"], registry=None)
+
+
+class Figures(Collector):
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def collect(self) -> Iterator[Metric]:
+        now = self._services.ledger.clock()
+        up = GaugeMetricFamily("deedbook_part_up", "Whether a part that this process uses is well", labels=["part"])
+        lag = GaugeMetricFamily(
+            "deedbook_lag_events", "Events that a follower of the log is behind", labels=["consumer"]
+        )
+        for name, part in self._services.health().parts.items():
+            up.add_metric([name], part.ok)
+            if "lag" in part.figures:
+                lag.add_metric([name], part.figures["lag"])
+        with self._services.tables.connect() as connection:
+            queued, states = backlog(connection), figures.versions_by_state(connection)
+            oldest, failed = figures.oldest_review(connection), figures.failures(connection)
+            pages, rate = figures.pages_read(connection, now)
+
+        work = GaugeMetricFamily("deedbook_work_queued", "Work that a consumer is behind", labels=["queue", "lane"])
+        for queue in ROLE_OF:
+            for lane in LANES:
+                work.add_metric([queue, lane], queued.get((queue, lane), 0))
+        versions = GaugeMetricFamily("deedbook_versions", "Versions in each state", labels=["state"])
+        for state in get_args(State):
+            versions.add_metric([state], states.get(state, 0))
+        failures = CounterMetricFamily("deedbook_failures", "Failed versions and attempts", labels=["of", "code"])
+        for labels, count in failed.items():
+            failures.add_metric(labels, count)
+        yield from (up, lag, work, versions, failures, *SEARCH_SECONDS.collect())
+        yield GaugeMetricFamily(
+            "deedbook_review_backlog", "Versions that await review", states.get("review_required", 0)
+        )
+        waited = (now - oldest).total_seconds() if oldest else 0
+        yield GaugeMetricFamily("deedbook_review_oldest_seconds", "How long the oldest review has waited", waited)
+        yield CounterMetricFamily("deedbook_ocr_pages", "Pages read by OCR", pages)
+        yield GaugeMetricFamily("deedbook_ocr_pages_per_second", "Over the last minute", rate)

@@ -1,0 +1,1 @@
+"""Backing up to one archive, and restoring from it, on either deployment."""

@@ -1,0 +1,156 @@
+"""Restoring a backup into an empty place."""
+
+import json
+import shutil
+import tempfile
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from sqlalchemy import Connection, select, text
+
+from consumers.bench import Bench
+from consumers.dispatch import Dispatcher
+from consumers.rebuild_checks import index_what_is_lacking
+from contracts import layout
+from contracts.api.rebuilds import Run
+from contracts.errors import Code, Refusal
+from contracts.events.base import decode_event
+from contracts.events.documents import DocumentErased
+from contracts.events.versions import PurgeStarted, VersionAdded
+from contracts.ports import ArtifactStore
+from contracts.words import SYSTEM
+from domain.commands.reading import read_afresh
+from ops.backup.archive import ARTIFACTS, EVENTS, HEADER, KEPT, VAULT, Header, Row, position_column
+from ops.settings import Settings
+from ops.storage.artifacts import open_artifacts
+from ops.storage.databases import open_databases
+from ops.storage.migrations import require_known
+from ops.storage.raw import snapshot
+from ops.transports.embedded import EmbeddedTransport
+from ops.transports.kafka.history import published_events
+from projections.views.rebuilds import get_run
+from projections.views.versions import versions
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[ZipFile, Header]]:
+    """Checks the whole archive first, so that a bad one changes nothing."""
+    try:
+        archive = ZipFile(path)
+        header = Header.model_validate_json(archive.read(HEADER))
+        require_known(header.format)
+        if archive.testzip():
+            raise BadZipFile
+    except (BadZipFile, KeyError, ValueError, EOFError, zlib.error):
+        raise Refusal(Code.FILE_CORRUPT, f"{path} is damaged, cut short, or not a Deedbook backup.") from None
+    with archive:
+        yield archive, header
+
+
+def restore_stores(settings: Settings, archive: ZipFile, on_file: Callable[[], None]) -> None:
+    """The artifacts come first and the log last, in one transaction, so nothing ever serves half a backup."""
+    folders, artifacts = _live_folders(archive), open_artifacts(settings)
+    with closing(open_databases(settings)) as databases:
+        if databases.store.head() or any(databases.store.all_entries()):
+            raise _not_empty("The database already holds an installation")
+        if any(artifacts.under(layout.DOCUMENTS)):
+            raise _not_empty("The artifact store already holds documents, perhaps of a restore that broke off")
+        if settings.kafka and _kafka_holds_events(settings):
+            raise _not_empty("Kafka already holds events under this DEEDBOOK_KAFKA_PREFIX")
+    for name in archive.namelist():
+        if (key := KEPT.fullmatch(name.removeprefix(ARTIFACTS))) and key[1] in folders:
+            _put(archive, name, artifacts, key[0], settings.data)
+        on_file()
+    with snapshot(settings) as connection:
+        _insert_log(connection, archive)
+
+
+def _not_empty(cause: str) -> Refusal:
+    return Refusal(Code.DATA_NOT_EMPTY, f"{cause}. A backup is restored only into an empty place.")
+
+
+def _kafka_holds_events(settings: Settings) -> bool:
+    return any(published_events(settings))
+
+
+def _rows(archive: ZipFile) -> Iterator[Row]:
+    with archive.open(EVENTS) as lines:
+        yield from map(Row.model_validate_json, lines)
+
+
+def _live_folders(archive: ZipFile) -> set[str]:
+    """The archive may also hold files of uploads that never finished, and of versions erased while it was written."""
+    documents: dict[str, set[str]] = {}
+    for row in _rows(archive):
+        try:
+            event = decode_event(row.type, row.state["schemaVersion"], row.state["data"])
+        except ValueError:
+            raise Refusal(Code.FORMAT_TOO_NEW, "A newer release wrote this backup. Upgrade Deedbook.") from None
+        match event:
+            case VersionAdded():
+                documents.setdefault(row.stream, set()).add(event.version_id)
+            case PurgeStarted():
+                documents[row.stream].remove(event.version_id)
+            case DocumentErased():
+                del documents[row.stream]
+    return {layout.version(document, version) for document, its in documents.items() for version in its}
+
+
+def _put(archive: ZipFile, name: str, artifacts: ArtifactStore, key: str, scratch: Path) -> None:
+    with archive.open(name) as content, tempfile.NamedTemporaryFile(dir=scratch) as file:
+        shutil.copyfileobj(content, file)
+        file.flush()
+        artifacts.put(key, Path(file.name))
+
+
+def _insert_log(connection: Connection, archive: ZipFile) -> None:
+    """Positions are kept, so the audit stream reads the same."""
+
+    def insert(statement: str, rows: Iterator[dict[str, Any]]) -> None:
+        while batch := list(islice(rows, 1000)):
+            connection.execute(text(statement), batch)
+
+    column = position_column(connection)
+    insert(
+        f"""INSERT INTO events ({column}, originator_id, originator_version, topic, state)
+        VALUES (:position, :stream, :version, :type, :state)""",
+        (dict(row) | {"state": json.dumps(row.state, separators=(",", ":")).encode()} for row in _rows(archive)),
+    )
+    with archive.open(VAULT) as lines:
+        insert("INSERT INTO vault VALUES (:name, :owner, :value, :expires)", map(json.loads, lines))
+    if connection.dialect.name == "postgresql":
+        connection.execute(
+            text(f"SELECT setval(pg_get_serial_sequence('events', '{column}'), max({column})) FROM events")
+        )
+
+
+def rebuild_the_rest(bench: Bench, on_progress: Callable[[Run], None]) -> Run | None:
+    """The read tables, and the vectors. Returns the run that indexed them, if any was needed."""
+    half_read = select(versions.c.document_id, versions.c.id).where(versions.c.phase.in_(["extracting", "ocr"]))
+    with bench.tables.fresh() as connection:
+        found = connection.execute(half_read).all()
+    for document_id, version_id in found:
+        bench.ledger.run(SYSTEM, partial(read_afresh, document_id=document_id, version_id=version_id))
+    bench.tables.catch_up()
+    if not (run_id := index_what_is_lacking(bench)):
+        return None
+    bench.indexes.serving().embedder.load()
+    # The embedded workers serve on a cluster's database too, so a restore needs no running service.
+    workers = EmbeddedTransport(bench.tables, Dispatcher(bench), ["index", "rebuild"], 0)
+    workers.start()
+    try:
+        while True:
+            with bench.tables.fresh() as connection:
+                on_progress(run := get_run(connection, bench.keys(), bench.ledger.clock(), run_id))
+            if run.finished_at:
+                return run
+            time.sleep(0.2)
+    finally:
+        workers.stop()

@@ -1,0 +1,1 @@
+"""Read-only checks of an installation. Each returns findings."""

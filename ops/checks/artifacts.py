@@ -1,0 +1,66 @@
+"""Are the artifacts what the log says they are?"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from sqlalchemy import text
+
+from consumers.bench import Bench
+from contracts import layout
+from contracts.api.health import Finding
+from contracts.errors import Code, Refusal
+from contracts.events.documents import DocumentCreated
+from contracts.events.versions import StoredFile
+from domain.version import Version
+from ops.settings import Settings
+from ops.storage.raw import snapshot
+
+RESTORE = "Copy it back from a backup: the archive is a ZIP file, and holds it as artifacts/{key}."
+
+
+def document_ids(settings: Settings) -> list[str]:
+    """From the log itself, since the read tables are among what is doubted."""
+    with snapshot(settings) as connection:
+        created = text("SELECT originator_id FROM events WHERE topic = :type")
+        return list(connection.scalars(created, {"type": DocumentCreated.TYPE}))
+
+
+def check_document(bench: Bench, document_id: str) -> list[Finding]:
+    """What is still wrong at a second look, since the service may have been deleting it at the first."""
+    first = _look(bench, document_id)
+    return [finding for finding in _look(bench, document_id) if finding in first] if first else []
+
+
+def _look(bench: Bench, document_id: str) -> list[Finding]:
+    document, keys, findings = bench.document(document_id), bench.keys(), []
+    for version in document.versions.values():
+        folder = layout.version(document_id, version.id)
+        if version.state == "purged" and any(bench.artifacts.under(folder)):
+            findings.append(Finding(code="ERASED_DATA_REMAINS", subject=folder, remedy="Run `deedbook sweep`."))
+        elif not version.gone and not (keys.find(version.id) and keys.find(document_id)):
+            remedy = "Its names and text cannot be opened. Restore the whole backup into an empty place."
+            findings.append(Finding(code="KEY_MISSING", subject=f"version {version.id}", remedy=remedy))
+        elif not version.gone:
+            findings += _check_version(bench, version)
+    return findings
+
+
+def _check_version(bench: Bench, version: Version) -> Iterator[Finding]:
+    contents, ids = bench.contents(version), (version.document_id, version.id)
+
+    def original(file: StoredFile) -> None:
+        with contents.original(file):
+            pass
+
+    checks: dict[str, Callable[[], object]] = {layout.manifest(*ids): partial(contents.check_manifest, version.files)}
+    checks |= {layout.original(*ids, file.file_id): partial(original, file) for file in version.files}
+    if digest := version.text or (version.candidate if version.state == "review_required" else None):
+        checks[layout.text(*ids, digest)] = partial(contents.text, digest)
+    if version.corrections:
+        checks[layout.corrections(*ids, version.corrections)] = partial(contents.changes, version.corrections)
+    for key, check in checks.items():
+        try:
+            check()
+        except Refusal as refusal:
+            if refusal.code != Code.NOT_FOUND:
+                yield Finding(code=refusal.code, subject=key, remedy=RESTORE.format(key=key))

@@ -1,0 +1,43 @@
+"""`deedbook restore`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from contracts.errors import Unavailable
+from ops.cli._options import data_option, progress_bar, say
+from ops.settings import load_settings
+from ops.transports.transport import ALL_ROLES
+
+
+@click.command()
+@click.argument("archive", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_option
+def command(archive: Path, data: Path | None) -> None:
+    """Restore a backup into an empty deployment of either kind, and build its read tables and vectors."""
+    from ops.backup.restoring import opened, rebuild_the_rest, restore_stores
+    from ops.logs import configure_logs
+    from ops.placement import require_sound
+    from ops.wiring import open_bench, sole_use
+
+    settings = load_settings(data=data)
+    require_sound(settings, ALL_ROLES)
+    configure_logs("warning")
+    os.umask(0o077)
+    with opened(archive) as (content, header), sole_use(settings), progress_bar() as bar:
+        task = bar.add_task("Restoring files", total=len(content.namelist()))
+        restore_stores(settings, content, lambda: bar.advance(task))
+        say(f"Restored the backup of {header.created_at:%Y-%m-%d %H:%M} UTC, up to position {header.position}.")
+        bar.reset(task, description="Indexing", total=None)
+        try:
+            with open_bench(settings) as bench:
+                run = rebuild_the_rest(
+                    bench, lambda run: bar.update(task, total=run.total_documents, completed=run.processed_documents)
+                )
+        except Unavailable as error:
+            advice = "Everything is restored but the index. Start the service, then run `deedbook rebuild`."
+            raise click.ClickException(f"{error.detail} {advice}") from None
+    if run and run.status != "COMPLETED":
+        raise click.ClickException(f"Indexing ended {run.status}. `deedbook verify` names what is missing.")
+    say(f"Indexed {run.total_documents if run else 0} versions. `deedbook serve` can start.")
