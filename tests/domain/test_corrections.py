@@ -1,0 +1,63 @@
+import pytest
+
+from contracts.api.review import Addition, Correction
+from contracts.errors import Code, Refusal
+from contracts.pages import FileText, Flag, Line, Page, PageFlag
+from contracts.texts import VersionText
+from contracts.words import new_id
+from domain.corrections import correct, line_sha256
+
+FILE = new_id()
+LINES = [
+    Line(text="left top", box=(0.1, 0.1, 0.4, 0.15), flags=[Flag(start=0, end=4, reason="lookalike", priority="high")]),
+    Line(text="left bottom", box=(0.1, 0.5, 0.4, 0.55)),
+    Line(text="right top", box=(0.6, 0.1, 0.9, 0.15)),
+]
+PAGE = Page(page=1, method="ocr", lines=LINES, flags=[PageFlag(reason="unread", priority="high")])
+CANDIDATE = VersionText(reading=1, files=[FileText(file_id=FILE, pages=[PAGE])])
+
+
+def fix(number, text, seen=None):
+    return Correction(
+        line_id=f"f1-p1-l{number}", expected_line_sha256=line_sha256(seen or LINES[number - 1]), text=text
+    )
+
+
+def texts(text):
+    return [line.text for line in text.files[0].pages[0].lines]
+
+
+def test_lines_are_corrected_or_dropped_and_flags_are_settled():
+    text, changes = correct(CANDIDATE, [fix(1, "mended"), fix(2, " "), fix(3, "right top")])
+    assert (texts(text), text.flag_count) == (["mended", "right top"], 0)
+    assert [(change.before, change.after) for change in changes] == [("left top", "mended"), ("left bottom", "")]
+
+
+@pytest.mark.parametrize(
+    ("box", "place"),
+    [
+        ((0.1, 0.3, 0.4, 0.35), 1),
+        ((0.6, 0.3, 0.9, 0.35), 3),
+        ((0.1, 0.01, 0.4, 0.05), 0),
+        ((0.41, 0.5, 0.5, 0.55), 2),
+        (None, 3),
+    ],
+)
+def test_added_text_takes_its_place_in_reading_order(box, place):
+    text, _ = correct(CANDIDATE, additions=[Addition(file_id=FILE, page=1, text="missed", box=box)])
+    assert texts(text).index("missed") == place
+
+
+@pytest.mark.parametrize(
+    ("corrections", "additions", "code"),
+    [
+        ([fix(1, "fine"), fix(2, "x", seen=LINES[0])], [], Code.STALE_LINE),
+        ([fix(9, "x", seen=LINES[0])], [], Code.STALE_LINE),
+        ([fix(1, "a"), fix(1, "b")], [], Code.INVALID_REQUEST),
+        ([], [Addition(file_id=FILE, page=2, text="x")], Code.INVALID_REQUEST),
+    ],
+)
+def test_a_correction_that_does_not_fit_refuses_them_all(corrections, additions, code):
+    with pytest.raises(Refusal) as refusal:
+        correct(CANDIDATE, corrections, additions)
+    assert refusal.value.code == code
