@@ -28,7 +28,7 @@ SHOWN = 100
 THREADS = 8
 _STANDING = versions.c.state.in_(["active", "ready"])
 _WHOLE = and_(generations.c.version_id == versions.c.id, generations.c.chunks.is_not(None))
-_VERSIONS = (
+_VERSIONS: Any = (
     select(
         versions.c.document_id,
         versions.c.id.label("version_id"),

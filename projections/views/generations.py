@@ -52,7 +52,7 @@ def _written(event: GenerationWritten, envelope: Envelope, rows: Rows) -> None:
 
 @PROJECTION.on
 def _switched(event: IndexSwitched, envelope: Envelope, rows: Rows) -> None:
-    chunks = func.coalesce(column("next_chunks"), column("chunks"))
+    chunks = func.coalesce(column("next_chunks", Integer), column("chunks", Integer))
     rows.update_where(generations, {"chunks": chunks, "next_chunks": None})
 
 

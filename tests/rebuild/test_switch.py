@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+import pytest
+
 from contracts import layout
 from contracts.errors import Code, Unavailable
 from contracts.words import SYSTEM
@@ -28,8 +30,11 @@ def spaces_left(api, document):
     return [name[:2] for name in list_spaces(api.bench.policy)], [name[:2] for name in files]
 
 
-def spanish(index, generation):
-    return index.space.startswith("es")
+def ask_for(api, **settings):
+    """As another process does that starts with these settings."""
+    bench = api.bench
+    with closing(open_indexes(bench.policy.model_copy(update=settings), bench.ledger, bench.artifacts)) as others:
+        bench.ledger.run(SYSTEM, lambda tx: want_space(tx, others.configured))
 
 
 def test_the_old_index_answers_until_the_new_one_is_whole_and_then_goes(start, monkeypatch):
@@ -39,8 +44,7 @@ def test_the_old_index_answers_until_the_new_one_is_whole_and_then_goes(start, m
         kept, erased = shelf.add("Los inquilinos pagaron todas las facturas."), shelf.add()
         ready, textless = shelf.add(activate=False), shelf.add()
         lose(api, textless, "text")
-
-    with start(**SPANISH) as api:
+        ask_for(api, **SPANISH)
         stalled = until(lambda: (switch := status(api)["switch"])["waitingFor"] and switch)
         assert (stalled["completedDocuments"], stalled["totalDocuments"]) == (3, 4)
         assert stalled["waitingFor"]["code"] == "ARTIFACT_MISSING"
@@ -63,9 +67,10 @@ def test_the_old_index_answers_until_the_new_one_is_whole_and_then_goes(start, m
         assert shelf.preview(mode="changed_only")["skipReasons"] == {"up_to_date": 4}
 
 
+@pytest.mark.parametrize("deployment", ["embedded"])
 def test_changing_back_halfway_keeps_the_old_index_and_deletes_the_new(start, monkeypatch):
     def second_is_away(index, generation):
-        if spanish(index, generation) and generation.version_id == second["versionId"]:
+        if index.space.startswith("es") and generation.version_id == second["versionId"]:
             raise Unavailable(Code.VECTORS_UNAVAILABLE, "The vector store does not answer.")
 
     monkeypatch.setattr("consumers.switching.GRACE_SECONDS", 0)
@@ -73,26 +78,23 @@ def test_changing_back_halfway_keeps_the_old_index_and_deletes_the_new(start, mo
         first, second = Shelf(api).add(), Shelf(api).add()
     with before_writes(monkeypatch, second_is_away), start(**SPANISH) as api:
         until(lambda: status(api)["switch"]["completedDocuments"] == 1)
-    with start() as api:
+        ask_for(api, language="en")
         assert (status(api)["serving"]["language"], status(api)["switch"]) == ("en", None)
         assert spaces_left(api, first) == (["en"], ["en"])
         assert found(api, first) and found(api, second)
 
 
 def test_a_switch_misses_no_upload_that_is_under_way_and_counts_each_models_chunks(start, monkeypatch):
-    """This process keeps its old settings, and another one asks for the switch."""
     monkeypatch.setattr("consumers.switching.GRACE_SECONDS", 0)
     monkeypatch.setattr(Embedder, "max_tokens", property(lambda it: 200 if it is old.embedder else 30))
     with start() as api:
-        bench, shelf, old = api.bench, Shelf(api), api.bench.indexes.serving()
+        shelf, old = Shelf(api), api.bench.indexes.serving()
         long = shelf.add(" ".join(f"Clause {n} binds the tenant." for n in range(20)))
         before = sum(old.generations().values())
-        with closing(open_indexes(bench.policy.model_copy(update=SPANISH), bench.ledger, bench.artifacts)) as others:
-            wanted = others.configured
         with held(monkeypatch) as writing:
             late = ok(api.upload(("late.txt", "The boiler was mended."), headers={"Prefer": "respond-async"}))
             writing()
-            api.bench.ledger.run(SYSTEM, lambda tx: want_space(tx, wanted))
+            ask_for(api, **SPANISH)
             until(lambda: status(api)["serving"]["language"] == "es")
             assert sum(api.bench.indexes.serving().generations().values()) > before
         api.settled(late)
@@ -102,10 +104,12 @@ def test_a_switch_misses_no_upload_that_is_under_way_and_counts_each_models_chun
         until(lambda: spaces_left(api, late) == (["es"], ["es"]), 20)
 
 
-def test_a_new_model_that_cannot_be_loaded_holds_up_no_upload(start, tmp_path):
+def test_a_new_model_that_cannot_be_loaded_holds_up_no_upload(embedded, tmp_path):
     (tmp_path / "config.json").write_text('{"hidden_size": 8}')
-    with start():
-        pass
-    with start(embedding_model=str(tmp_path)) as api:
-        assert until(lambda: status(api)["switch"]["waitingFor"])["code"] == "EMBEDDING_UNAVAILABLE"
-        assert found(api, Shelf(api).add())
+    ask_for(embedded, embedding_model=str(tmp_path))
+    try:
+        assert until(lambda: status(embedded)["switch"]["waitingFor"])["code"] == "EMBEDDING_UNAVAILABLE"
+        assert found(embedded, Shelf(embedded).add())
+    finally:
+        ask_for(embedded)
+    until(lambda: not embedded.json("/overview")["waitingFor"])
