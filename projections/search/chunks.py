@@ -54,4 +54,4 @@ class ChunkStore:
             return None
 
     def _key(self, document_id: str, version_id: str, generation_id: str) -> str:
-        return f"{layout.generation(document_id, version_id, generation_id)}{self._space}.jsonl"
+        return layout.chunks(document_id, version_id, generation_id, self._space)

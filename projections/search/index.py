@@ -9,7 +9,7 @@ from itertools import islice
 
 from contracts.ports import ArtifactStore
 from contracts.search import Chunk, Generation, Labels, Mode, Passage, Where
-from contracts.vectors import Payload, Point, Sparse, VectorIndex
+from contracts.vectors import Payload, Point, Probe, Sparse, VectorIndex
 from projections.search.chunks import ChunkStore
 from projections.search.embedding import Embedder
 from projections.search.query import Query, parse
@@ -81,6 +81,12 @@ class SearchIndex:
     def generations(self) -> dict[str, int]:
         """What the index really holds: how many points each generation has."""
         return self._vectors.generations()
+
+    def labels(self, generation_id: str) -> Labels | None:
+        """As the generation's points have them. None if it has no points."""
+        any_vector = [1.0] + [0.0] * (self.embedder.dimensions - 1)
+        [matches] = self._vectors.query([Probe(any_vector, 1, generation_id=generation_id)])
+        return Labels.model_validate(matches[0].payload) if matches else None
 
     def drop(self, generation_id: str) -> None:
         self._vectors.delete("generation_id", generation_id)

@@ -40,6 +40,7 @@ def test_what_is_dropped_is_not_found(archive, drop):
 def test_a_new_link_or_type_holds_in_filters_at_once(archive):
     archive.add("lease", "Rent", entity_type="property", entity="first")
     archive.index.relabel("lease", Labels(document_type="contract", entity_type="party", entity="second"))
+    assert (archive.index.labels("lease").entity, archive.index.labels("absent")) == ("second", None)
     assert archive.names("rent", entities=frozenset({"first"})) == []
     assert archive.names("rent", entities=frozenset({"second"}), document_type="contract") == ["lease"]
 

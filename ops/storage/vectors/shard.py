@@ -13,7 +13,9 @@ from ops.storage.durable import make_folder, sync
 FLUSH_EVERY = 500
 """Points between flushes. It bounds both how long a flush holds the GIL and how much a start replays."""
 
-# Without a corpus filter, Edge counts deleted points in a term's IDF.
+SMALL = 20_000
+
+# Without a corpus filter, a term's IDF counts the points that were deleted since the shard was loaded.
 _LIVE_IDF = edge.SearchParams(idf=edge.IdfParams(edge.Filter()))
 
 
@@ -22,6 +24,7 @@ class Shard:
         self.folder = folder
         self._shard = shard
         self._unflushed = 0
+        self._deleted = 0
 
     @classmethod
     def load(cls, folder: Path) -> "Shard":
@@ -45,6 +48,7 @@ class Shard:
         self._update(edge.UpdateOperation.upsert_points(made), len(made))
 
     def delete(self, owner: Owner, owner_id: str) -> None:
+        self._deleted += self.count(owner, owner_id)
         self._update(edge.UpdateOperation.delete_points_by_filter(_owned(owner, owner_id)))
 
     def relabel(self, document_id: str, labels: Labels) -> None:
@@ -68,7 +72,7 @@ class Shard:
             query=edge.Query.Nearest(_vector(probe.vector), "sparse" if sparse else "dense"),
             filter=_filter(probe),
             with_payload=probe.with_payload,
-            params=_LIVE_IDF if sparse else None,
+            params=self._idf() if sparse else None,
         )
         return [Match(str(hit.id), hit.score, cast(Payload, hit.payload or {})) for hit in self._shard.query(request)]
 
@@ -98,6 +102,11 @@ class Shard:
 
     def close(self) -> None:
         self._shard.close()
+
+    def _idf(self) -> edge.SearchParams | None:
+        """The filter costs a pass over every point, which a large shard is spared until its deletions matter."""
+        size = self.size()
+        return _LIVE_IDF if size < SMALL or self._deleted > size / 100 else None
 
     def _update(self, operation: edge.UpdateOperation, size: int = 1) -> None:
         self._shard.update(operation)
