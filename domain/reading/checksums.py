@@ -14,11 +14,14 @@ _D = "[0-9OoIlSBZ]"
 _IBAN_START = re.compile(rf"(?:\b|(?<=IBAN))([A-Z]{{2}})(?:\d{_D}|{_D}\d)")
 _GROUP = re.compile(r"[ -]?([A-Za-z0-9]+)")
 _TAX_IDS: tuple[tuple[re.Pattern[str], Callable[[str], bool]], ...] = (
-    (re.compile(r"\b((?:ES)?(?:\d{8}-?[A-Z]|[XYZ]-?\d{7}-?[A-Z]|[A-HJNP-SUVW]-?\d{7}[0-9A-J]))\b(?![-/.,]\w)"), nif.is_valid),
+    (
+        re.compile(r"\b((?:ES)?(?:\d{8}-?[A-Z]|[XYZ]-?\d{7}-?[A-Z]|[A-HJNP-SUVW]-?\d{7}[0-9A-J]))\b(?![-/.,]\w)"),
+        nif.is_valid,
+    ),
     (re.compile(rf"\b(?:N\.?I\.?[FE]|C\.?I\.?F|D\.?N\.?I)\W{{1,4}}((?:ES)?\w-?{_D}{{6,8}}-?\w)\b"), nif.is_valid),
     (re.compile(rf"\b([A-Z01]{{6}}{_D}{{2}}[A-Z158]{_D}{{2}}[A-Z0-9]{_D}{{3}}[A-Z0-9])\b"), codicefiscale.is_valid),
     (re.compile(rf"(?:\bIT ?|(?i:\bP(?:artita|\.)? ?I\.?V\.?A)\W{{1,4}})({_D}{{11}})\b"), iva.is_valid),
-)  # fmt: skip
+)
 
 
 class Identifier(NamedTuple):

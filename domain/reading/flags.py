@@ -12,7 +12,7 @@ from domain.reading.readings import Glyph, Reading, text_of
 
 TOKEN = re.compile(r"[^\W_]+(?:[.,/-][^\W_]+)*")
 SURE_WORD = 0.6
-SURE_NUMBER = 0.99
+SURE_NUMBER = 0.98
 VERY_CLEAR = 0.9995
 SMALL_PRINT = 16
 """The height of a line in pixels below which a 3, a 6 and an 8 differ by a pixel or two."""
@@ -78,6 +78,8 @@ def _flag(token: re.Match[str], reading: Reading, others: Sequence[Reading], set
     swaps = [(index, glyphs[index].rival) for index in sorted(doubtful, key=sureness.__getitem__)[:2]]
     swaps += [(index, char) for index in alike for char in mistaken_for(text[index])]
     swaps += [(index, glyphs[index].rival) for index in [sureness.index(min(sureness))]]
+    if not any(map(str.isalpha, text)):
+        swaps = [(index, char) for index, char in swaps if not char.isalpha() or sureness[index] < 0.9]
     suggestions = dict.fromkeys(rivals + [_swapped(text, [swap]) for swap in swaps])
     return Flag(
         start=start,

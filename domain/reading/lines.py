@@ -1,6 +1,7 @@
 """Joins the pieces of text on a page into its lines, paragraphs and tables."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from contracts.pages import Box, Flag, Line
@@ -23,18 +24,20 @@ def lines_of(pieces: Sequence[Piece]) -> list[Line]:
 
 
 def _roles(rows: list[list[Row]]) -> list[Role]:
-    wide = [len(row) >= 3 for row in rows]
-    roles: list[Role] = []
-    for index, row in enumerate(rows):
-        after_table = any(role.startswith("table") for role in roles[-1:]) and any(wide[max(0, index - 3) : index])
-        before_table = any(wide[index + 1 : index + 3])
-        if wide[index] and before_table and not after_table:
-            numeric = any(char.isdigit() for cell in row for piece in cell for char in piece.text)
-            roles.append("table_row" if numeric else "table_header")
-        elif after_table and (wide[index] or before_table) and _gap(rows[index - 1][0], row[0]) < 2:
-            roles.append("table_row")
-        else:
-            roles.append("heading" if len(row) == 1 and all(piece.heading for piece in row[0]) else "text")
+    """A table is two or more rows of three or more cells, with the lines that its cells wrap onto."""
+    roles: list[Role] = [
+        "heading" if len(row) == 1 and all(piece.heading for piece in row[0]) else "text" for row in rows
+    ]
+    wide = [index for index, row in enumerate(rows) if len(row) >= 3]
+    for above, below in pairwise(wide):
+        span = [row[0] for row in rows[above : below + 1]]
+        margin = span[0][0].left + span[0][0].height
+        wrapped = len(span) <= 3 or (len(span) <= 12 and all(cell[0].left > margin for cell in span[1:-1]))
+        if wrapped and all(_gap(*pair) < 2 for pair in pairwise(span)):
+            figures = any(char.isdigit() for cell in rows[above] for piece in cell for char in piece.text)
+            roles[above] = "table_row" if figures or roles[above] == "table_row" else "table_header"
+            for index in range(above + 1, below + 1):
+                roles[index] = "table_row"
     return roles
 
 

@@ -1,6 +1,5 @@
 """Reading order: columns one after another, and a table's or a receipt's row kept together."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -105,7 +104,7 @@ def _crosses(piece: Piece, gutter: float, height: float) -> bool:
 def _column_runs_at(
     rows: list[Row], start: int, stop: int, gutter: float, height: float
 ) -> Iterator[tuple[int, int, float]]:
-    breaks = [i for i in range(start + 1, stop) if rows[i][0].top - rows[i - 1][0].bottom > 1.2 * height]
+    breaks = [i for i in range(start + 1, stop) if rows[i][0].top - rows[i - 1][0].bottom > height]
     # A running head or a footer stands apart from the columns, and belongs to neither.
     first = start + 1 if start + 1 in breaks else start
     last = stop - 1 if stop - 1 in breaks else stop
@@ -126,14 +125,15 @@ def _are_columns(rows: list[Row], gutter: float, height: float) -> bool:
     if any(sum(any(map(_is_wordy, cell)) for cell in side) < 0.65 * len(side) for side in (left, right)):
         return False
     shorter = min(median(sum(len(piece.text) + 1 for piece in cell) for cell in side) for side in (left, right))
-    sides = Counter((row[0].left < gutter, row[-1].left >= gutter) for row in rows)
-    paired = sides[True, True] / max(1, sides[True, True] + min(sides[True, False], sides[False, True]))
+    middles = [cell[0].top + cell[0].bottom for cell in left]
+    paired = sum(any(abs(cell[0].top + cell[0].bottom - middle) < 0.5 * height for middle in middles) for cell in right)
+    offset = paired < 0.5 * min(len(left), len(right))
     gap = median(cell[0].left for cell in right) - max(cell[-1].right for cell in left)
     single = max(len(left), len(right)) <= len(rows)
     addresses = (
         single and len(rows) <= 8 and gap > 5 * height and any(c.isdigit() for c in _text(left)) and shorter > 12
     )
-    return shorter > 24 or (shorter > 10 and paired < 0.6) or addresses
+    return shorter > 24 or (shorter > 10 and offset) or addresses
 
 
 def _text(side: list[Row]) -> str:
@@ -149,7 +149,7 @@ def cells(row: Row) -> list[Row]:
     """The row parted wherever the gap is wider than a space could be."""
     parted: list[Row] = []
     for piece in row:
-        if parted and piece.left - parted[-1][-1].right < 0.7 * piece.height:
+        if parted and piece.left - parted[-1][-1].right < 0.55 * piece.height:
             parted[-1].append(piece)
         else:
             parted.append([piece])

@@ -14,12 +14,16 @@ UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000
 GARBLED = frozenset({"few_letters_and_digits", "unlike_words"})
 """The reasons that rest on statistics, and that OCR can overrule by agreeing with the layer."""
 
-_WORD = re.compile(r"(?<![\w])[A-Za-zÀ-ÖØ-öø-ɏ]{3,}(?![\w])")
+# Addresses, paths and three capitals are no words of any language.
+_WORD = re.compile(r"(?<![\w@./])(?![A-Z]{3}\b)[A-Za-zÀ-ÖØ-öø-ɏ]{3,}(?![\w@/]|\.\w)")
 _ODD_SYMBOL = re.compile(r"[^\w\s.,:;/()'’“”…•·*|€$£¥\-–—\u0300-\u1dff\u2500-\u27bf\u3000-\u303f\uff00-\uffef]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{6}|^[^aeiouyrl]+$|(.)\1\1|q[^u]")
 # Rough percentages of each letter over the European languages. They only have to tell language from cipher.
-_PERCENTAGES = (9, 1.5, 3.3, 4, 13, 1.3, 1.8, 2.3, 8, 0.7, 1.2, 4.5, 2.9, 7.2, 7, 2.4, 0.4, 6.5, 6.5, 7, 3.8, 1.4, 1, 0.3, 1.1, 1)  # fmt: skip
+_PERCENTAGES = (
+    *(9, 1.5, 3.3, 4, 13, 1.3, 1.8, 2.3, 8, 0.7, 1.2, 4.5, 2.9),  # a to m
+    *(7.2, 7, 2.4, 0.4, 6.5, 6.5, 7, 3.8, 1.4, 1, 0.3, 1.1, 1),  # n to z
+)
 _ODDS = {chr(ord("a") + index): math.log(share * 26 / 100) for index, share in enumerate(_PERCENTAGES)}
 _SAMPLE = 1200
 
@@ -70,14 +74,16 @@ def letter_share(text: str) -> float:
 
 
 def word_likeness(texts_by_font: Iterable[str]) -> float:
-    """The share of Latin-script words that could belong to a language, in the font where it is lowest.
+    """The share of Latin-script words that could belong to a language.
 
-    A character map belongs to a font, so one font can be garbled on a page that is otherwise sound.
-    Two imagined good words keep a font with only a few abbreviations from counting as garbled.
+    A character map belongs to a font, so one font can be garbled on a page that is otherwise sound. It takes more to
+    condemn one font than a page, since a font may be kept for names or for code. Two imagined good words keep a few
+    odd ones from counting.
     """
     fonts = [set(_WORD.findall(text[:_SAMPLE])) for text in texts_by_font]
-    shares = [(sum(map(_is_word_like, words)) + 2) / (len(words) + 2) for words in fonts]
-    return min(shares, default=1.0)
+    good, seen = [sum(map(_is_word_like, words)) for words in fonts], list(map(len, fonts))
+    each = [(likely + 2) / (count + 2) + 0.2 for likely, count in zip(good, seen, strict=True)]
+    return min([(sum(good) + 2) / (sum(seen) + 2), *each])
 
 
 @lru_cache(maxsize=8192)
@@ -86,7 +92,7 @@ def _is_word_like(word: str) -> bool:
     accented = sum(not letter.isascii() for letter in word)
     if accented > 0.6 * len(word) or _UNSPEAKABLE.search(plain):
         return False
-    return sum(_ODDS.get(letter, 0) for letter in plain) > 0
+    return sum(_ODDS.get(letter, 0.7) for letter in word.lower()) > 0
 
 
 def is_confirmed(layer: str, seen: str) -> bool:

@@ -22,7 +22,7 @@ class Scan(NamedTuple):
     """A page as OCR gets it."""
 
     image: Image
-    """The served image, less the text in `trusted`."""
+    """The served image at any scale, less the text in `trusted`."""
     trusted: Sequence[Piece] = ()
     """Native text to keep. Only the boxes place it."""
     distrusted: str = ""

@@ -23,7 +23,7 @@ def add_html(flow: Flow, text: str) -> None:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser would drop what mail gateways append after the end of the page.
     root = etree.fromstring(re.sub(r"</(?:body|html)\s*>", "", text, flags=re.I).encode() or b" ", parser)
-    if any(entry.level_name == "FATAL" for entry in parser.error_log):  # type: ignore[attr-defined]
+    if any(entry.level_name == "FATAL" for entry in parser.error_log):
         raise ValueError("The parser gave up before the end")
     if root is None:
         return
@@ -37,7 +37,8 @@ def add_html(flow: Flow, text: str) -> None:
 
 def _blocks(root: Element, tables: bool) -> Iterator[tuple[Element, str]]:
     """Each run of text with the block that it stands in, and with `tables` each table of data with no text."""
-    blocks, parts = [root], []
+    blocks = [root]
+    parts: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end"))
     skipped = None
     for event, element in walk:

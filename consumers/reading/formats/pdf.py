@@ -66,25 +66,29 @@ class Pdf:
     def image(self, page: int, width: int | None = None) -> Image.Image:
         with parsing(self._name):
             sheet = self._file[page - 1]
-            # The size in pixels is rounded up, and must stay within the limits.
-            largest = 0.999 * served_scale(sheet.rect.width, sheet.rect.height)
-            scale = min(DPI / 72, largest, width / sheet.rect.width if width else largest)
-            pixels = sheet.get_pixmap(matrix=pymupdf.Matrix(scale, scale))
-            return Image.frombytes("RGB", (pixels.width, pixels.height), pixels.samples_mv)
+            return _drawn(sheet, min(DPI / 72, width / sheet.rect.width) if width else DPI / 72)
 
     def scan(self, page: int) -> Scan:
         layer = self._layer(page)
         everything = "\n".join([*(piece.text for piece in layer.sound + layer.broken), *layer.invisible])
-        reasons = set(judge(page, _text_measures(layer)).reasons)
-        if reasons & GARBLED or len(layer.broken) > len(layer.sound):
-            confirmable = set(self._judge(page, layer).reasons) <= GARBLED
-            return Scan(self.image(page), (), everything, _native(page, layer) if confirmable else None)
+        reasons = set(self._judge(page, layer).reasons)
+        if reasons & (GARBLED | {"earlier_ocr_layer"}) or len(layer.broken) > len(layer.sound):
+            confirmable = reasons <= GARBLED and not self._uncovered_letters(page, layer)
+            return Scan(self._for_ocr(page), (), everything, _native(page, layer) if confirmable else None)
         trusted = [piece for piece in layer.sound if not (layer.broken and piece.sideways)]
         if trusted:
             with parsing(self._name):
                 self._file.bake()
                 remove_text(self._file[page - 1], [_core(piece.box) for piece in trusted] if layer.broken else [WHOLE])
-        return Scan(self.image(page), trusted, "\n".join([*(piece.text for piece in layer.broken), *layer.invisible]))
+        return Scan(
+            self._for_ocr(page), trusted, "\n".join([*(piece.text for piece in layer.broken), *layer.invisible])
+        )
+
+    def _for_ocr(self, page: int) -> Image.Image:
+        """Some programs put a whole scan on a page the size of a postcard."""
+        with parsing(self._name):
+            sheet = self._file[page - 1]
+            return _drawn(sheet, max(DPI / 72, min(8, (2e6 / sheet.rect.get_area()) ** 0.5)))
 
     def _layer(self, page: int) -> Layer:
         with parsing(self._name):
@@ -154,6 +158,13 @@ class Pdf:
             if patch.size and min(piece.box[2] - piece.box[0], piece.box[3] - piece.box[1]) < 0.1:
                 patch[:] = np.median(patch[::2, ::4])
         return grey
+
+
+def _drawn(sheet: pymupdf.Page, scale: float) -> Image.Image:
+    # The size in pixels is rounded up, and must stay within the limits.
+    scale = min(scale, 0.999 * served_scale(sheet.rect.width, sheet.rect.height))
+    pixels = sheet.get_pixmap(matrix=pymupdf.Matrix(scale, scale))
+    return Image.frombytes("RGB", (pixels.width, pixels.height), pixels.samples_mv)
 
 
 def _text_measures(layer: Layer) -> Measures:

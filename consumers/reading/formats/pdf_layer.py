@@ -98,7 +98,7 @@ def _read_paint(page: pymupdf.Page, placing: Placing, layer: Layer) -> list[Box]
         if kind == "fill-text":
             texts.append(bounds)
         elif kind == "fill-path":
-            if 2 < bounds[3] - bounds[1] and 0.5 < bounds[2] - bounds[0]:
+            if bounds[3] - bounds[1] > 2 and bounds[2] - bounds[0] > 0.5:
                 layer.shapes.append(placing.box(bounds))
         elif kind in ("fill-image", "fill-imgmask"):
             box = placing.box(bounds)

@@ -39,7 +39,8 @@ class Lists:
         counts = self._counts.setdefault(scheme, {})
         for override in self._lists[key].iterfind(f"{W}lvlOverride"):
             at = int(override.get(f"{W}ilvl", 0))
-            levels.update({at: level for level in override.iterfind(f"{W}lvl")})
+            if (own := override.find(f"{W}lvl")) is not None:
+                levels[at] = own
             if at == depth and (start := value(override, "startOverride")) and (key, at) not in self._restarted:
                 self._restarted.add((key, at))
                 counts[at] = int(start) - 1

@@ -50,7 +50,18 @@ class BuiltinEngine:
             image = rotated(image, turn)
             lines = detect(self._networks.detector, image, scale)
             missed = uncovered(missed, lines, image.shape)
-        return Sheet(turn, self._read_lines(image, squared(lines), squeeze) + self._read_missed(image, missed))
+        findings = self._read_lines(image, squared(lines), squeeze) + self._read_missed(image, missed)
+        if not any(len(finding.reading) > 2 and _merit(finding.reading) > 0.9 for finding in findings):
+            findings += self._read_from_afar(image, [finding.corners for finding in findings if finding.detected])
+        return Sheet(turn, findings)
+
+    def _read_from_afar(self, image: Pixels, found: list[Pixels]) -> list[Finding]:
+        """Writing that is very large, or out of focus, looks like writing only when it is made small."""
+        lines: list[Pixels] = []
+        for pixels in (120_000, 50_000):
+            if (scale := math.sqrt(pixels / (image.shape[0] * image.shape[1]))) < 0.7:
+                lines += uncovered(detect(self._networks.detector, image, scale), found + lines, image.shape)
+        return list(map(Finding, lines, self._recognise(image, lines, 1)))
 
     def _detect(self, image: Pixels, rows: list[Pixels]) -> tuple[list[Pixels], float]:
         """The detector's cost goes with its pixels, so it gets as few as the size of the print allows."""

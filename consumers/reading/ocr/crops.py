@@ -8,7 +8,10 @@ from consumers.reading.ocr.corners import size_of
 
 HEIGHT = 48
 # The runtime compiles the network anew for each width, so lines are stretched to one of a few.
-WIDTHS = (32, 48, 64, 80, 96, 128, 160, 192, 224, 256, 320, 384, 448, 512, 576, 672, 768, 896, 1024, 1280, 1536, 2048, 3072, 4096)  # fmt: skip
+WIDTHS = (
+    *(32, 48, 64, 80, 96, 128, 160, 192, 224, 256, 320, 384, 448, 512),
+    *(576, 672, 768, 896, 1024, 1280, 1536, 2048, 3072, 4096),
+)
 
 
 def cut(image: Pixels, corners: Pixels, squeeze: float) -> Pixels:

@@ -64,7 +64,9 @@ class Decoder:
 
     def __init__(self, layer: Pixels, characters: Sequence[str]) -> None:
         self._is_common = np.array([bool(COMMON.fullmatch(char)) for char in characters])
-        self._common = Alphabet(layer[self._is_common], [characters[i] for i in np.flatnonzero(self._is_common)])
+        self._common = Alphabet(
+            layer[self._is_common], [characters[i] for i in np.flatnonzero(self._is_common).tolist()]
+        )
         self._whole = Alphabet(layer, characters)
 
     def __call__(self, lines: Sequence[Pixels]) -> list[Reading]:

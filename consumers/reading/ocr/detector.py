@@ -33,7 +33,7 @@ def detect(network: Callable[[Pixels], Pixels], image: Pixels, scale: float) -> 
         # The network marks a line's core. The rest lies at a distance that follows from area and perimeter.
         margin = UNCLIP * long * short / (long + short)
         corners = cv2.boxPoints((centre, (long + margin, short + margin), angle))
-        lines.append(levelled((corners + 0.5) * np.float32([width / columns, height / rows])))
+        lines.append(levelled((corners + 0.5) * np.array([width / columns, height / rows], np.float32)))
     return lines
 
 
@@ -42,7 +42,7 @@ def _in_bands(network: Callable[[Pixels], Pixels], image: Pixels) -> Pixels:
     rows, columns = image.shape[:2]
     band = max(4 * OVERLAP, BAND_PIXELS // columns // 64 * 64)
     if rows <= band:
-        return network(image)[0]
+        return network(image).reshape(rows, columns)
     chances = np.empty((rows, columns), np.float32)
     for top in [*range(0, rows - band, band - 2 * OVERLAP), rows - band]:
         skip = OVERLAP if top else 0

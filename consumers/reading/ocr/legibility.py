@@ -1,6 +1,7 @@
 """Parts an engine's findings into text, writing that was not made out, and the patterns of a picture."""
 
 from collections.abc import Callable
+from statistics import median
 
 import cv2
 import numpy as np
@@ -8,31 +9,36 @@ import numpy as np
 from consumers.reading.ink import Pixels, grey
 from consumers.reading.ocr.corners import padded, size_of
 from consumers.reading.ocr.crops import cut
-from consumers.reading.ocr.engine import Finding, rotated
+from consumers.reading.ocr.engine import Finding
+from consumers.reading.ocr.smudges import is_on_white_paper, smudges
 from contracts.pages import Box, PageFlag
-from domain.reading.geometry import Turn
 from domain.reading.quality import LEGIBLE, UNREAD, WORTH_SHOWING, grade
 from domain.reading.readings import confidence_of
 
 MOST_FLAGS = 20
-NOTICEABLE = 30
+NOTICEABLE = 12
 """Letters' worth of illegible marks from which an image with no legible word counts as writing."""
 
 
 def sift(
-    findings: list[Finding], image: Pixels, turn: Turn, served: Callable[[Pixels], Box]
+    findings: list[Finding], image: Pixels, served: Callable[[Pixels], Box]
 ) -> tuple[list[Finding], list[PageFlag]]:
-    """The findings to make lines of, and the page's own flags."""
+    """The findings to make lines of, and the page's own flags. `image` is turned as the findings are."""
     legible = [one for one in findings if _is_legible(one)]
     poor = [one for one in findings if not _is_legible(one)]
-    turned = rotated(image, turn) if poor else image
-    poor = [one for one in poor if (one.detected and one.reading) or _looks_written(turned, one.corners)]
-    if not any(_is_word(one) for one in legible):
-        # With no word to vouch for them, only marks on paper count.
-        poor = [one for one in poor if _looks_written(turned, one.corners)]
-        if sum(map(_letters, poor)) < NOTICEABLE:
-            return [one for one in legible if len(one.reading) > 1 and confidence_of(one.reading) > 0.95], []
-    shown = {id(one) for one in poor if _is_worth_showing(one)} | set(map(id, legible))
+    words = [size_of(one.corners)[1] for one in legible if _is_word(one)]
+    on_paper = bool(words) or is_on_white_paper(image)
+    if words:
+        # Beside real print, a faint or thin row of marks is wood grain, show-through or a broken rule.
+        least = min(0.45 * median(words), 18)
+        plain = [one for one in poor if not one.reading and size_of(one.corners)[1] > least]
+        poor = [one for one in poor if one.reading] + [one for one in plain if _looks_written(image, one.corners, 0.14)]
+    else:
+        poor = [one for one in poor if (one.detected or on_paper) and _looks_written(image, one.corners, 0.04)]
+    poor += [Finding(smudge, []) for smudge in smudges(image, [one.corners for one in legible + poor if words])]
+    if not words and (sum(map(_letters, poor)) < NOTICEABLE or (not on_paper and len(poor + legible) < 3)):
+        return [one for one in legible if on_paper and confidence_of(one.reading) > 0.95], []
+    shown = {id(one) for one in legible + poor if _is_worth_showing(one)}
     unread = sorted((one for one in poor if id(one) not in shown and _letters(one) >= 4), key=_letters, reverse=True)
     reason = grade(sum(map(_letters, legible)), sum(map(_letters, poor)))
     flags = [PageFlag(reason=reason, priority="high")] if reason else []
@@ -43,7 +49,8 @@ def sift(
 def _letters(finding: Finding) -> float:
     """How many would fit."""
     length, height = size_of(finding.corners)
-    return 2.5 * length / height
+    # A block of lines that have run together holds more than one line would.
+    return 2.5 * length / height if finding.reading else max(2.5 * length / height, length * height / 4000)
 
 
 def _is_legible(finding: Finding) -> bool:
@@ -62,12 +69,12 @@ def _is_word(finding: Finding) -> bool:
     )
 
 
-def _looks_written(image: Pixels, corners: Pixels) -> bool:
-    """Uneven marks on a plain, light ground, as against a rule, a bar code, an edge or a row of bricks."""
+def _looks_written(image: Pixels, corners: Pixels, contrast: float) -> bool:
+    """Uneven marks on a plain ground, as against a rule, a bar code, an edge or a row of bricks."""
     line = cut(image, padded(corners, 0.2, 0.1), 1)
     shades = cv2.GaussianBlur(grey(line), (0, 0), 2).astype(np.float32)
     paper, ink = np.percentile(shades, (85, 3))
-    if paper < 110 or paper - ink < 5 or np.ptp(np.median(line.reshape(-1, 3)[::7], axis=0)) > 70:
+    if paper < 40 or paper - ink < contrast * paper or np.ptp(np.median(line.reshape(-1, 3)[::7], axis=0)) > 70:
         return False
     depth = (paper - shades) / (paper - ink)
     middle, rim = depth[17:31].mean(axis=0), np.minimum(depth[:4].mean(axis=0), depth[-4:].mean(axis=0))

@@ -1,6 +1,5 @@
 """Makes a page of what an engine found: boxes on the served image, reading order, flags and the quality grade."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from statistics import median
@@ -10,51 +9,16 @@ import numpy as np
 from consumers.reading.formats.document import Scan
 from consumers.reading.ink import Pixels
 from consumers.reading.ocr.corners import part, size_of
-from consumers.reading.ocr.engine import Engine, Finding
+from consumers.reading.ocr.engine import Engine, Finding, rotated
+from consumers.reading.ocr.frame import Frame
 from consumers.reading.ocr.legibility import sift
-from contracts.pages import Box, Flag, Page
+from contracts.pages import Flag, Page, PageFlag
 from domain.reading.flags import Setting, flags_of
-from domain.reading.geometry import upright
 from domain.reading.lines import lines_of
 from domain.reading.order import Piece
+from domain.reading.quality import ILLEGIBLE, POOR
 from domain.reading.readings import text_of
 from domain.reading.trust import is_confirmed
-
-
-class Frame:
-    """The turned image that the engine read, between the served image and a straightened page."""
-
-    def __init__(self, served: tuple[int, int], turn: int, findings: Sequence[Finding]) -> None:
-        self._turn = turn
-        self.size = np.array(served[::-1] if turn % 180 else served)
-        # In a photograph the slope of the lines changes from the top of the page to the bottom.
-        spans = [(one.corners[1] - one.corners[0], one.corners.mean(axis=0)[1]) for one in findings if _is_long(one)]
-        level = np.array([(dy / dx, y, dx) for (dx, dy), y in spans if dx > abs(dy)]).reshape(-1, 3)
-        self._slope, self._drift = float(np.median(level[:, 0])) if len(level) else 0.0, 0.0
-        level = level[abs(level[:, 0] - self._slope) < 0.08]
-        self._middle = float(level[:, 1].mean()) if len(level) else 0.0
-        if len(level) >= 6 and np.ptp(level[:, 1]) > 0.25 * self.size[1]:
-            self._drift, self._slope = np.polyfit(level[:, 1] - self._middle, level[:, 0], 1, w=level[:, 2]).tolist()
-
-    def served(self, corners: Pixels) -> Box:
-        shares = (corners / self.size).clip(0, 1)
-        x0, y0, x1, y1 = upright((*shares.min(axis=0).tolist(), *shares.max(axis=0).tolist()), -self._turn)
-        return round(x0, 4), round(y0, 4), round(x1, 4), round(y1, 4)
-
-    def corners(self, served: Box) -> Pixels:
-        x0, y0, x1, y1 = upright(served, self._turn)
-        corners: Pixels = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]) * self.size
-        return corners
-
-    def straightened(self, corners: Pixels) -> Box:
-        x, y = corners.mean(axis=0).tolist()
-        length, height = size_of(corners)
-        slope = self._slope + self._drift * (y - self._middle)
-        stretch = (1 + self._slope**2) ** 0.5
-        x, y = (x + self._slope * y) / stretch, (y - slope * (x - self.size[0] / 2)) / stretch
-        # A detector's box is padded, by about a quarter of its height at each end.
-        half = max(length / 2 - 0.2 * height, 0.1 * height)
-        return x - half, y - 0.4 * height, x + half, y + 0.4 * height
 
 
 def read_page(engine: Engine, scan: Scan, number: int) -> Page:
@@ -62,8 +26,10 @@ def read_page(engine: Engine, scan: Scan, number: int) -> Page:
     turn, findings = engine.read(image)
     if scan.if_confirmed and is_confirmed(scan.distrusted, " ".join(text_of(one.reading) for one in findings)):
         return scan.if_confirmed
-    frame = Frame(scan.image.size, turn, findings)
-    findings, page_flags = sift(findings, image, turn, frame.served)
+    frame = Frame(scan.image.size, turn, [one.corners for one in findings if one.reading])
+    findings, page_flags = sift(findings, rotated(image, turn), frame.served)
+    if scan.trusted:
+        page_flags = [PageFlag(reason=POOR, priority="high") if one.reason == ILLEGIBLE else one for one in page_flags]
     usual = median([size_of(finding.corners)[1] for finding in findings] or [1])
     recognised = [_piece(finding, frame, usual) for finding in findings]
     recognised = [piece for piece in recognised if not any(_repeats(piece, native) for native in scan.trusted)]
@@ -78,13 +44,8 @@ def read_page(engine: Engine, scan: Scan, number: int) -> Page:
         lines=lines,
         native_text=scan.distrusted,
         has_image=True,
-        turn=turn,
+        turn=turn if recognised else 0,
     )
-
-
-def _is_long(finding: Finding) -> bool:
-    length, height = size_of(finding.corners)
-    return length > 4 * height
 
 
 def _piece(finding: Finding, frame: Frame, usual_height: float) -> Piece:
