@@ -17,6 +17,7 @@ from contracts.keys import Installation
 from contracts.policy import Policy
 from contracts.ports import ArtifactStore
 from contracts.rebuilding import too_short
+from contracts.search import Labels
 from projections.indexes import Indexes
 from projections.shelf import files_of
 from projections.tables import ReadTables
@@ -36,8 +37,10 @@ _VERSIONS: Any = (
         generations.c.id.label("generation_id"),
         generations.c.chunks,
         generations.c.characters,
+        generations.c.relabelled,
         documents.c.document_type,
         documents.c.entity_type,
+        documents.c.entity,
         outdated.c.id.label("outdated"),
     )
     .join_from(versions, documents, documents.c.id == versions.c.document_id)
@@ -91,7 +94,7 @@ class Surveyor:
         if options.document_id and not rows and not latest:
             raise Refusal(Code.NOT_FOUND, "There is no such document.")
         if options.mode != "full_rebuild" or judge:
-            findings = self._judged(rows, look_in_storage=options.mode == "changed_only")
+            findings = self._judged(rows, thorough=options.mode == "changed_only")
         else:
             findings = [Finding(row, 0, "current") for row in rows]
         candidates, skipped = [], [Target(*ids, "no_trusted_text") for ids in latest.items()]
@@ -140,16 +143,19 @@ class Surveyor:
             ],
         )
 
-    def _judged(self, rows: Sequence[Row[Any]], look_in_storage: bool) -> list[Finding]:
-        """Points answer only with their chunks' text, which is in storage."""
+    def _judged(self, rows: Sequence[Row[Any]], thorough: bool) -> list[Finding]:
+        """`thorough` also looks at labels, and in storage: points answer only with their chunks' text."""
         index = self.indexes.serving()
         counts = index.generations()
         findings = []
         for row in rows:
             held = counts.get(row.generation_id, 0)
             whole = held == row.chunks and not row.outdated
+            if whole and row.relabelled and thorough:
+                labels = Labels(document_type=row.document_type, entity_type=row.entity_type, entity=row.entity)
+                whole = index.labels(row.generation_id) == labels
             findings.append(Finding(row, held, "current" if whole else "changed" if held else "missing"))
-        if look_in_storage:
+        if thorough:
             current = [(at, it.row) for at, it in enumerate(findings) if it.state == "current"]
             chunks = [layout.chunks(it.document_id, it.version_id, it.generation_id, index.space) for _, it in current]
             texts = [_text_key(row) for _, row in current]

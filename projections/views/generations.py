@@ -1,10 +1,10 @@
 """Which generations should the index hold? One that is being written has no count of chunks yet."""
 
-from sqlalchemy import BigInteger, Column, Integer, Table, Text, column, func
+from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text, column, func
 
 from contracts.events import versions as events
 from contracts.events.base import Envelope
-from contracts.events.documents import DocumentErased
+from contracts.events.documents import DocumentChanged, DocumentErased
 from contracts.events.spaces import GenerationWritten, IndexSwitched, SwitchAbandoned
 from projections.projection import Projection, metadata
 from projections.rows import Rows
@@ -20,6 +20,8 @@ generations = Table(
     Column("chunks", Integer),
     Column("next_chunks", Integer),
     Column("characters", Integer),
+    # Its points were changed in place, so an older copy of the store has the right count and the wrong labels.
+    Column("relabelled", Boolean),
 )
 # Versions whose title or notes have changed since their generation was written.
 outdated = Table(
@@ -48,6 +50,12 @@ def _whole(event: events.VersionIndexed | events.VersionReindexed, envelope: Env
 @PROJECTION.on
 def _written(event: GenerationWritten, envelope: Envelope, rows: Rows) -> None:
     rows.update(generations, event.generation_id, characters=event.characters, next_chunks=event.next_chunks)
+
+
+@PROJECTION.on
+def _changed(event: DocumentChanged, envelope: Envelope, rows: Rows) -> None:
+    if event.relabel:
+        rows.update_where(generations, {"relabelled": True}, document_id=envelope.stream)
 
 
 @PROJECTION.on

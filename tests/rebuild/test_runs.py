@@ -61,6 +61,19 @@ def test_a_version_of_which_the_index_holds_a_part_is_changed(api, shelf):
     assert (candidate["indexState"], candidate["indexedChunks"]) == ("changed", 1)
 
 
+def test_a_store_that_has_a_documents_old_type_is_changed(api, shelf):
+    stale, fresh = shelf.add(), shelf.add()
+    for document in (stale, fresh):
+        ok(api.patch(f"/documents/{document['documentId']}", json={"documentType": "bill"}))
+    api.idle()
+    api.bench.indexes.serving().relabel(stale["documentId"], Labels(document_type="other"))
+
+    run = shelf.rebuild(mode="changed_only")
+
+    assert outcomes(run) == {stale["documentId"]: "INDEXED", fresh["documentId"]: "up_to_date"}
+    assert api.search(stale["mark"], documentType="bill")
+
+
 def test_a_preview_counts_without_opening_embedding_or_writing(api, shelf, monkeypatch):
     shelf.add(), shelf.add("Paid"), shelf.add("Roof", documentType="photo")
     lose(api, shelf.add(), "text")
