@@ -6,7 +6,7 @@ from contracts.errors import Refusal
 from contracts.events.versions import StoredFile
 from contracts.pages import Extracted, FileText, Judgement, Page
 from contracts.texts import Extraction, VersionText
-from contracts.words import POLICY, SYSTEM
+from contracts.words import POLICY, SYSTEM, derived_id
 from contracts.work import Work
 from domain.commands.reading import record_extraction, record_page
 from domain.document import Document
@@ -32,9 +32,14 @@ def extract(bench: Bench, work: Work) -> None:
             with bench.contents(version).original(file) as path:
                 files[file.file_id] = bench.reader.extract(path, keys.unseal(file.name))
     extraction = Extraction(files=files)
-    key = layout.extraction(document.id, version.id, version.reading)
-    bench.artifacts.put(key, extraction.model_dump_json(exclude_defaults=True).encode())
+    bench.artifacts.put(_extraction_key(version, reused), extraction.model_dump_json(exclude_defaults=True).encode())
     bench.ledger.run(SYSTEM, lambda tx: record_extraction(tx, version, extraction, reused))
+
+
+def _extraction_key(version: Version, reused: dict[str, str]) -> str:
+    """Two workers may differ in what they reuse, and the one that is too late must not overwrite the other."""
+    folder = layout.pages(version.document_id, version.id, version.reading)
+    return f"{folder}extraction-{derived_id('extraction', *sorted(reused.items()))}.json"
 
 
 def _earlier_text(bench: Bench, document: Document, file: StoredFile) -> tuple[str, list[Extracted]] | None:
@@ -93,7 +98,7 @@ def assemble(bench: Bench, work: Work) -> None:
 
 def _gather(bench: Bench, version: Version) -> VersionText:
     ids = (version.document_id, version.id, version.reading)
-    extraction = Extraction.model_validate_json(bench.artifacts.get(layout.extraction(*ids)))
+    extraction = Extraction.model_validate_json(bench.artifacts.get(_extraction_key(version, version.reused)))
 
     def page(file_id: str, it: Extracted) -> Page:
         return it.text or Page.model_validate_json(bench.artifacts.get(layout.page(*ids, file_id, it.judgement.page)))

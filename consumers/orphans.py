@@ -1,13 +1,16 @@
 """Removing what a crash left behind: artifacts, points and staging files that no event accounts for."""
 
 import shutil
-from collections import defaultdict
+from contextlib import suppress
 from datetime import timedelta
+from itertools import groupby
 
+from pydantic import ValidationError
 from sqlalchemy import select
 
 from consumers.bench import Bench
 from contracts import layout
+from contracts.errors import Refusal
 from contracts.ports import StoredArtifact
 from contracts.texts import Manifest
 from domain.version import Version
@@ -21,6 +24,9 @@ def remove_orphans(bench: Bench) -> int:
 def _wanted(version: Version) -> tuple[str, ...]:
     """The keys and folders that a version still needs. Its page images are judged by their age."""
     ids = (version.document_id, version.id)
+    if version.text is None and version.state in ("pending", "indexing", "review_required"):
+        # A worker or a reviewer may be about to record a text that an earlier try stored long ago.
+        return (layout.version(*ids),)
     return (
         layout.manifest(*ids),
         *(layout.original(*ids, file.file_id) for file in version.files),
@@ -28,39 +34,46 @@ def _wanted(version: Version) -> tuple[str, ...]:
         *([layout.corrections(*ids, version.corrections)] if version.corrections else []),
         *([layout.pages(*ids, version.reading)] if version.text is None and version.candidate is None else []),
         *(layout.generation(*ids, id) for id in (version.building, version.generation) if id),
-        *([layout.images(*ids)] if version.state == "review_required" else []),
     )
 
 
 def _remove_artifacts(bench: Bench) -> int:
     """On the word of the aggregates, never of a projection."""
-    now, policy = bench.ledger.clock(), bench.policy
-    old: defaultdict[tuple[str, str], list[StoredArtifact]] = defaultdict(list)
-    for artifact in bench.artifacts.under(layout.DOCUMENTS):
-        parts = artifact.key.split("/")
-        if len(parts) > 3 and (now - artifact.modified) / timedelta(hours=1) >= policy.orphan_grace_hours:
-            old[parts[1], parts[2]].append(artifact)
-    removed = 0
-    for ids, artifacts in old.items():
-        version = bench.document(ids[0]).versions.get(ids[1])
-        if version is None and not _ours(bench, *ids):
-            continue
-        wanted = _wanted(version) if version and not version.gone else ()
-        for artifact in artifacts:
-            young = (now - artifact.modified) / timedelta(days=1) < policy.image_retention_days
-            cached = wanted and young and artifact.key.startswith(layout.images(*ids))
-            if not cached and not artifact.key.startswith(wanted):
-                bench.artifacts.delete(artifact.key)
-                removed += 1
+    removed, listed = 0, (it for it in bench.artifacts.under(layout.DOCUMENTS) if it.key.count("/") > 2)
+    for (document_id, version_id), artifacts in groupby(listed, lambda it: it.key.split("/")[1:3]):
+        for key in _orphans(bench, document_id, version_id, list(artifacts)):
+            bench.artifacts.delete(key)
+            removed += 1
     return removed
 
 
-def _ours(bench: Bench, document_id: str, version_id: str) -> bool:
+def _orphans(bench: Bench, document_id: str, version_id: str, artifacts: list[StoredArtifact]) -> list[str]:
+    now, policy, document = bench.ledger.clock(), bench.policy, bench.document(document_id)
+    version, manifest = document.versions.get(version_id), layout.manifest(document_id, version_id)
+    if document.state in ("erased", "purged") or (version and version.gone):
+        return [it.key for it in artifacts]  # Erased text gets no grace.
+    old = [it for it in artifacts if (now - it.modified) / timedelta(hours=1) >= policy.orphan_grace_hours]
+    if version is None:
+        # All or none, and the manifest last: without it the rest could never be told from another's files.
+        ours = old == artifacts and _is_ours(bench, manifest)
+        return sorted((it.key for it in old), key=manifest.__eq__) if ours else []
+
+    def cached(it: StoredArtifact) -> bool:
+        young = (now - it.modified) / timedelta(days=1) < policy.image_retention_days
+        return young and it.key.startswith(layout.images(document_id, version_id))
+
+    wanted = _wanted(version)
+    return [it.key for it in old if not cached(it) and not it.key.startswith(wanted)]
+
+
+def _is_ours(bench: Bench, manifest: str) -> bool:
     """A manifest is written before anything else, so files with none or with another's are not ours to delete."""
-    key = layout.manifest(document_id, version_id)
-    if not bench.artifacts.exists(key):
+    try:
+        return (
+            Manifest.model_validate_json(bench.artifacts.get(manifest)).installation == bench.ledger.installation.mark
+        )
+    except (Refusal, ValidationError):
         return False
-    return Manifest.model_validate_json(bench.artifacts.get(key)).installation == bench.ledger.installation.mark
 
 
 def _remove_points(bench: Bench) -> int:
@@ -78,7 +91,10 @@ def _remove_points(bench: Bench) -> int:
 
 def _remove_staged(bench: Bench) -> int:
     oldest = bench.ledger.clock().timestamp() - bench.policy.orphan_grace_hours * 3600
-    stale = [folder for folder in bench.staging.glob("*") if folder.stat().st_mtime <= oldest]
-    for folder in stale:
-        shutil.rmtree(folder, ignore_errors=True)
-    return len(stale)
+    removed = 0
+    for folder in bench.staging.glob("*"):
+        with suppress(FileNotFoundError):  # Its upload has just ended.
+            if folder.stat().st_mtime <= oldest:
+                shutil.rmtree(folder, ignore_errors=True)
+                removed += 1
+    return removed

@@ -1,10 +1,13 @@
 """Receiving a multipart upload: each file goes to disk as it arrives, and the first byte past a limit ends it."""
 
+import fcntl
 import hashlib
+import os
 import re
+import shutil
 import tempfile
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -96,6 +99,25 @@ class _Receiver:
             self.upload.fields[self._name] = self._value.decode()
 
 
+@contextmanager
+def _held(folder: Path, mode: int) -> Iterator[None]:
+    """The kernel lifts the lock however the process dies."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, mode)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def remove_abandoned(staging: Path) -> None:
+    """What a killed gateway was receiving, which would outlive its document's erasure. Another may still be alive."""
+    for folder in staging.glob("*"):
+        with suppress(OSError), _held(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            if any(folder.iterdir()):  # An empty one may be so new that it is not yet held.
+                shutil.rmtree(folder)
+
+
 @asynccontextmanager
 async def staged(call: Call) -> AsyncIterator[Upload]:
     """The files last until the context ends."""
@@ -105,6 +127,7 @@ async def staged(call: Call) -> AsyncIterator[Upload]:
     call.services.staging.mkdir(0o700, exist_ok=True)
     with ExitStack() as closing:
         folder = Path(closing.enter_context(tempfile.TemporaryDirectory(dir=call.services.staging)))
+        closing.enter_context(_held(folder, fcntl.LOCK_SH))
         try:
             receiver = _Receiver(options.get("boundary", ""), folder, call.services.policy, closing)
             async for chunk in call.request.stream():

@@ -35,4 +35,4 @@ class AuditItem(Shape):
     actor_name: str | None
     subject: AuditSubject
     data: dict[str, Any]
-    """The event, with sealed text opened. Text that was erased is null."""
+    """The event, with sealed text opened. Text that was erased is null, and so is an entity out of reach."""

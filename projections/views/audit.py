@@ -1,18 +1,19 @@
 """Who did what, and when? Rows keep their text sealed, so that an erasure needs to change none of them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Index, Row, Table, Text, or_, select, true
 
 from contracts.api.audit import AuditFilter, AuditItem, AuditSubject
 from contracts.api.base import Listing, Paging
-from contracts.events.base import Envelope, Event, Sealed
+from contracts.events.base import Envelope, Event, Link, Sealed
 from contracts.keys import Keys
 from projections.paging import page_of
 from projections.projection import Projection, metadata, moment
-from projections.rights import Principal, reaches, under
+from projections.rights import Principal, in_reach, reaches, under
 from projections.rows import Rows
 from projections.views.documents import documents, visible
 from projections.views.users import actors, users
@@ -58,18 +59,21 @@ def visible_events(principal: Principal) -> ColumnElement[bool]:
     return or_(audit.c.document_id.in_(theirs), audit.c.entity.is_not(None) & reaches(principal, audit.c.entity))
 
 
-def _opened(value: Any, keys: Keys) -> Any:
+def _opened(value: Any, keys: Keys, may_see: Callable[[str], bool]) -> Any:
+    """An event may name an entity beyond the caller's scopes: a parent, or where a document was before."""
     if isinstance(value, list):
-        return [_opened(item, keys) for item in value]
+        return [_opened(item, keys, may_see) for item in value]
     if not isinstance(value, dict):
         return value
     if value.keys() == Sealed.model_fields.keys():
         return keys.unseal(Sealed(**value)) if keys.find(value["owner"]) else None
-    return {name: _opened(item, keys) for name, item in value.items()}
+    if value.keys() == Link.model_fields.keys() and not may_see(value["ref"]):
+        return None
+    return {name: _opened(item, keys, may_see) for name, item in value.items()}
 
 
-def audit_items(connection: Connection, keys: Keys, rows: Sequence[Row[Any]]) -> list[AuditItem]:
-    named = actors(connection, (row.actor for row in rows))
+def _items(connection: Connection, principal: Principal, keys: Keys, rows: Sequence[Row[Any]]) -> list[AuditItem]:
+    named, may_see = actors(connection, (row.actor for row in rows)), cache(partial(in_reach, connection, principal))
     return [
         AuditItem(
             position=row.position,
@@ -78,7 +82,7 @@ def audit_items(connection: Connection, keys: Keys, rows: Sequence[Row[Any]]) ->
             actor=row.actor,
             actor_name=named[row.actor].name,
             subject=AuditSubject(type=row.subject_type, id=row.subject_id, document_id=row.document_id),
-            data=_opened(json.loads(row.data), keys),
+            data=_opened(json.loads(row.data), keys, may_see),
         )
         for row in rows
     ]
@@ -100,7 +104,7 @@ def list_events(connection: Connection, principal: Principal, keys: Keys, wanted
     if wanted.until:
         query = query.where(audit.c.at < moment(wanted.until))
     rows, cursor = page_of(connection, query, audit.c.position, wanted, newest_first=wanted.order == "newest")
-    return Listing(items=audit_items(connection, keys, rows), next=cursor)
+    return Listing(items=_items(connection, principal, keys, rows), next=cursor)
 
 
 def events_between(connection: Connection, principal: Principal, after: int, upto: int) -> Sequence[Row[Any]]:
@@ -115,4 +119,4 @@ def timeline(connection: Connection, principal: Principal, keys: Keys, ref: str,
     own = (audit.c.entity == ref) & (audit.c.subject_type != "entity")
     query = select(audit).where(audit.c.position.in_(select(audit.c.position).where(own).union(theirs)))
     rows, cursor = page_of(connection, query, audit.c.position, paging, newest_first=False)
-    return Listing(items=audit_items(connection, keys, rows), next=cursor)
+    return Listing(items=_items(connection, principal, keys, rows), next=cursor)
