@@ -24,10 +24,6 @@ def pages(document_id: str, version_id: str, reading: int) -> str:
     return f"{version(document_id, version_id)}pages/{reading}/"
 
 
-def extraction(document_id: str, version_id: str, reading: int) -> str:
-    return f"{pages(document_id, version_id, reading)}extraction.json"
-
-
 def page(document_id: str, version_id: str, reading: int, file_id: str, number: int) -> str:
     return f"{pages(document_id, version_id, reading)}{file_id}-{number}.json"
 
