@@ -22,7 +22,7 @@ from ops.storage.vectors.shard import Shard
 WHOLE = "whole"
 HAS_REMAINS = "has-remains"
 """Marks a shard whose files hold something that was deleted or replaced."""
-BATCH = 128
+BATCH = 32
 """Points a call, so that no call holds the GIL for more than a few milliseconds."""
 
 
@@ -39,10 +39,11 @@ class EdgeIndex:
 
     def upsert(self, points: Sequence[Point]) -> None:
         for start in range(0, len(points), BATCH):
+            if start:
+                _let_others_in()
             with self._open() as shard:
                 for target in self._with_copy(shard):
                     target.upsert(points[start : start + BATCH])
-            _let_others_in()
         self._sync()
 
     def delete(self, owner: Owner, owner_id: str) -> None:
@@ -180,8 +181,8 @@ def _discard(shard: Shard) -> None:
 
 
 def _let_others_in() -> None:
-    """Python's locks are not fair: a loop that takes one again at once starves those who wait."""
-    time.sleep(0.0005)
+    """Neither the GIL nor a lock is fair: a loop that takes them again at once starves a search."""
+    time.sleep(0.003)
 
 
 @contextmanager

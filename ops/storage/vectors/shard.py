@@ -10,8 +10,8 @@ from contracts.search import Labels, Where
 from contracts.vectors import FILTERED_FIELDS, Dense, Match, Owner, Payload, Point, Probe, Sparse, label_fields
 from ops.storage.durable import make_folder, sync
 
-FLUSH_EVERY = 500
-"""Points between flushes. It bounds both how long a flush holds the GIL and how much a start replays."""
+FLUSH_EVERY = 5000
+"""In points. A flush holds the GIL through dozens of fsyncs, however little is new; a start replays the rest."""
 
 SMALL = 20_000
 
