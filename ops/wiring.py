@@ -15,8 +15,10 @@ from consumers.reading.reader import open_reader
 from consumers.sweeper import sweep, sweep_if_due
 from contracts.errors import Code, Refusal, Unavailable
 from contracts.words import SYSTEM
-from domain.ledger import Clock, Ledger, wall_clock
+from contracts.work import ROLE_OF
+from domain.ledger import Clock, Ledger, Transaction, wall_clock
 from domain.spaces import want_space
+from domain.waiting import note_waiting
 from gateway.services import Services
 from ops.health import check_health
 from ops.placement import opens_edge, require_same_places, require_sound
@@ -98,6 +100,13 @@ def _transport(settings: Settings, bench: Bench, roles: Collection[str]) -> Tran
     return KafkaTransport(settings, bench, Dispatcher(bench), roles)
 
 
+def _forget_waiting(roles: Collection[str], tx: Transaction) -> None:
+    """The start may have mended what an earlier process waited for."""
+    for queue, role in ROLE_OF.items():
+        if role in roles:
+            note_waiting(tx, queue, None)
+
+
 @contextmanager
 def run_process(settings: Settings, roles: Collection[str] = ALL_ROLES, clock: Clock = wall_clock) -> Iterator[Process]:
     """The roles' workers run until the context ends. Serving HTTP is the caller's part."""
@@ -118,6 +127,7 @@ def run_process(settings: Settings, roles: Collection[str] = ALL_ROLES, clock: C
             health=partial(check_health, bench, transport, roles),
             sweep=partial(sweep, bench),
         )
+        bench.ledger.run(SYSTEM, partial(_forget_waiting, roles))
         if "index" in roles:
             bench.ledger.run(SYSTEM, lambda tx: want_space(tx, bench.indexes.configured))
         services.health()  # Asking after the models starts loading them.

@@ -1,13 +1,18 @@
-"""Building projections afresh beside the live tables, which keep answering meanwhile."""
+"""Building projections afresh beside the live tables, which keep answering meanwhile.
+
+The rows that differ are found in a snapshot, with no lock. Later events change the other rows alike on both sides,
+so the switch copies only those, and holds the lock for as long as the damage is large, whatever the tables' size.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import Column, Connection, Index, MetaData, Table, except_, select
+from sqlalchemy import Column, Connection, Index, MetaData, Table, exists, func, or_, select, union
 
 from contracts.events.base import Envelope
-from projections.projection import Projection
-from projections.tables import BATCH, ReadTables, lock, project
+from contracts.store import EventStore
+from projections.projection import Projection, progress
+from projections.tables import BATCH, ReadTables, following, lock, project
 
 
 def replay(
@@ -15,75 +20,105 @@ def replay(
     projections: Sequence[Projection],
     batches: Iterable[Sequence[Envelope]] = (),
     on_progress: Callable[[int], None] = lambda position: None,
-) -> int:
-    """Events come from `batches`, and from the store where those have holes or end. Returns the position."""
-    with _rebuilt(tables, projections, batches, on_progress) as (connection, stand_ins, position):
-        for table, stand_in in stand_ins.items():
-            connection.execute(table.delete())
-            connection.execute(table.insert().from_select(table.c.keys(), select(stand_in)))
-    return position
+) -> dict[str, int]:
+    """Events come from `batches`, and from the store where those have holes or end. Returns what it mended."""
+    with _rebuilding(tables, projections, on_progress) as rebuild:
+        head = tables.catch_up()
+        for batch in filter(None, batches):
+            rebuild.fill(min(batch[0].previous, head))
+            rebuild.apply(following(tables.store, rebuild.reached, batch), head)
+            rebuild.connection.commit()
+        rebuild.fill(head)
+        if found := rebuild.compare():
+            rebuild.switch()
+        return found
 
 
 def differences(tables: ReadTables, projections: Sequence[Projection]) -> dict[str, int]:
     """For each table that differs from a fresh replay, how many rows are wrong, missing or extra."""
-    with _rebuilt(tables, projections, (), lambda position: None) as (connection, stand_ins, _):
-
-        def only_in(one: Table, other: Table) -> set[object]:
-            return set(connection.scalars(select(except_(select(one), select(other)).subquery().c[0])))
-
-        counts = {live.name: len(only_in(live, new) | only_in(new, live)) for live, new in stand_ins.items()}
-    return {name: count for name, count in counts.items() if count}
+    with _rebuilding(tables, projections, lambda position: None) as rebuild:
+        rebuild.fill(tables.catch_up())
+        return rebuild.compare()
 
 
-def _stand_ins(projections: Sequence[Projection]) -> tuple[MetaData, dict[Table, Table]]:
-    """Temporary tables: two replays do not meet, and one that is killed leaves no text behind."""
-    metadata, stand_ins = MetaData(), {}
-    for table in (table for projection in projections for table in projection.tables):
-        columns = [Column(it.name, it.type, primary_key=it.primary_key, autoincrement=False) for it in table.c]
-        stand_in = stand_ins[table] = Table(f"replay_{table.name}", metadata, *columns, prefixes=["TEMPORARY"])
-        for number, index in enumerate(table.indexes):
-            Index(f"{stand_in.name}_{number}", *(stand_in.c[column.name] for column in index.columns))
-    return metadata, stand_ins
+class _Rebuild:
+    """In temporary tables: two replays do not meet, and one that is killed leaves no text behind."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        store: EventStore,
+        projections: Sequence[Projection],
+        on_progress: Callable[[int], None],
+    ) -> None:
+        self.connection, self.reached = connection, 0
+        self._store, self._projections, self._on_progress = store, projections, on_progress
+        self._stand_ins: dict[Table, Table] = {}
+        self._differing: dict[Table, Table] = {}
+        metadata = MetaData()
+        for live in (table for projection in projections for table in projection.tables):
+            columns = [Column(it.name, it.type, primary_key=it.primary_key, autoincrement=False) for it in live.c]
+            new = self._stand_ins[live] = Table(f"replay_{live.name}", metadata, *columns, prefixes=["TEMPORARY"])
+            for number, index in enumerate(live.indexes):
+                Index(f"{new.name}_{number}", *(new.c[column.name] for column in index.columns))
+            key = Column("key", live.c[0].type)
+            self._differing[live] = Table(f"differing_{live.name}", metadata, key, prefixes=["TEMPORARY"])
+        metadata.create_all(connection, checkfirst=False)
+        connection.commit()
+
+    def apply(self, envelopes: Sequence[Envelope], limit: int) -> None:
+        if batch := [envelope for envelope in envelopes if envelope.position <= limit]:
+            project(self.connection, self._store, batch, self._projections, self._stand_ins)
+            self.reached = batch[-1].position
+            self._on_progress(self.reached)
+
+    def fill(self, limit: int, commit: bool = True) -> None:
+        while self.reached < limit and (batch := self._store.after(self.reached, BATCH)):
+            self.apply(batch, limit)
+            if commit:
+                self.connection.commit()
+            if batch[-1].position >= limit:
+                return
+
+    def compare(self) -> dict[str, int]:
+        execute, sqlite = self.connection.exec_driver_sql, self.connection.dialect.name == "sqlite"
+        self.connection.commit()
+        execute("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        self.fill(self._live_position(), commit=False)
+        counts = {}
+        for live, new in self._stand_ins.items():
+            keys = self._differing[live]
+            changed = or_(*(live.c[it.name].is_distinct_from(it) for it in new.c))
+            wrong_or_missing = select(new.c[0]).outerjoin(live, live.c[0] == new.c[0]).where(changed)
+            extra = select(live.c[0]).where(~exists().where(new.c[0] == live.c[0]))
+            self.connection.execute(keys.insert().from_select(["key"], union(wrong_or_missing, extra)))
+            counts[live.name] = self.connection.execute(select(func.count()).select_from(keys)).scalar_one()
+        self.connection.commit()
+        return {name: count for name, count in counts.items() if count}
+
+    def switch(self) -> None:
+        """One transaction, so a reader sees the old rows or the new."""
+        self.fill(self._live_position())
+        self.connection.commit()
+        self.fill(lock(self.connection), commit=False)
+        for live, new in self._stand_ins.items():
+            keys = select(self._differing[live].c.key)
+            self.connection.execute(live.delete().where(live.c[0].in_(keys)))
+            self.connection.execute(live.insert().from_select(live.c.keys(), select(new).where(new.c[0].in_(keys))))
+        self.connection.commit()
+
+    def _live_position(self) -> int:
+        position: int = self.connection.execute(select(progress.c.position)).scalar_one()
+        return position
 
 
 @contextmanager
-def _rebuilt(
-    tables: ReadTables,
-    projections: Sequence[Projection],
-    batches: Iterable[Sequence[Envelope]],
-    on_progress: Callable[[int], None],
-) -> Iterator[tuple[Connection, dict[Table, Table], int]]:
-    """Stand-ins at exactly the live tables' position, which is locked."""
-    metadata, stand_ins = _stand_ins(projections)
-    reached = 0
-
-    def apply(envelopes: Sequence[Envelope], limit: int) -> None:
-        nonlocal reached
-        batch = []
-        for envelope in envelopes:
-            if envelope.previous == reached and envelope.position <= limit:
-                batch.append(envelope)
-                reached = envelope.position
-        project(connection, tables.store, batch, projections, stand_ins)
-        on_progress(reached)
-
-    def fill(limit: int) -> None:
-        while reached < limit:
-            apply(tables.store.after(reached, BATCH), limit)
-
-    head = tables.catch_up()
+def _rebuilding(
+    tables: ReadTables, projections: Sequence[Projection], on_progress: Callable[[int], None]
+) -> Iterator[_Rebuild]:
     with tables.connect() as connection:
+        connection.execution_options(unhurried=True)
         try:
-            metadata.create_all(connection, checkfirst=False)
-            for batch in filter(None, batches):
-                fill(min(batch[0].previous, head))
-                apply(batch, head)
-                connection.commit()
-            fill(head)
-            fill(tables.position())
-            connection.commit()
-            fill(position := lock(connection))
-            yield connection, stand_ins, position
-            connection.commit()
+            yield _Rebuild(connection, tables.store, projections, on_progress)
         finally:
             connection.invalidate()  # Closes it for good, which drops the temporary tables.

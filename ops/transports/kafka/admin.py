@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Callable
 
 from aiokafka import TopicPartition
 from aiokafka.admin import NewPartitions, NewTopic
@@ -14,8 +13,10 @@ from contracts.errors import Code, Refusal
 from contracts.topics import Topics
 from contracts.words import Lane
 from contracts.work import ROLE_OF, Queue
-from ops.transports.kafka.broker import browsing
+from ops.storage.relay_mark import rewind
+from ops.transports.kafka.broker import ANSWER_SECONDS, browsing, connected
 from ops.transports.kafka.settings import KafkaSettings
+from projections.tables import ReadTables
 
 FOR_EVER = {"retention.ms": "-1", "retention.bytes": "-1", "cleanup.policy": "delete"}
 SET_ON_THE_TOPIC = 1
@@ -26,13 +27,13 @@ def _require(code: int, topic: str, message: str | None) -> None:
         raise Refusal(Code.BAD_SETTINGS, f"Kafka refuses to set up {topic}: {message or for_code(code).__name__}")
 
 
-async def create_topics(broker: KafkaBroker, settings: KafkaSettings, rewind: Callable[[], None]) -> None:
-    """Those that are missing. `rewind` is called first if the events are among them, since all must be sent again."""
+async def create_topics(broker: KafkaBroker, settings: KafkaSettings, tables: ReadTables) -> None:
+    """Those that are missing. If the events are among them, the relay starts again from the first."""
     admin, topics = broker.config.broker_config.admin_client, settings.topics
     if not (missing := set(topics.all()) - set(await admin.list_topics())):
         return
     if topics.events in missing:
-        await asyncio.to_thread(rewind)
+        await asyncio.to_thread(rewind, tables)
     copies = settings.kafka_replication or min(3, len((await admin.describe_cluster())["brokers"]))
     for_a_while = {"retention.ms": str(settings.kafka_retention_days * 86_400_000), "cleanup.policy": "delete"}
 
@@ -47,7 +48,13 @@ async def create_topics(broker: KafkaBroker, settings: KafkaSettings, rewind: Ca
         await asyncio.sleep(0.02)
 
 
-async def mend_topics(broker: KafkaBroker, settings: KafkaSettings) -> None:
+async def set_up_topics(settings: KafkaSettings, tables: ReadTables) -> None:
+    async with connected(settings) as broker, asyncio.timeout(6 * ANSWER_SECONDS):
+        await create_topics(broker, settings, tables)
+        await _mend_topics(broker, settings)
+
+
+async def _mend_topics(broker: KafkaBroker, settings: KafkaSettings) -> None:
     """Adds partitions up to the setting, and undoes a retention that a broker's defaults gave the events."""
     admin, topics = broker.config.broker_config.admin_client, settings.topics
     counts = await count_partitions(broker, topics)

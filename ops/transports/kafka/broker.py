@@ -1,6 +1,7 @@
 """FastStream's broker, as the settings describe it."""
 
 import asyncio
+import logging
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -46,6 +47,7 @@ def security(settings: KafkaSettings) -> BaseSecurity:
 @asynccontextmanager
 async def connected(settings: KafkaSettings) -> AsyncIterator[KafkaBroker]:
     """Raises `Unavailable` for whatever Kafka fails to do meanwhile."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It reports each failed try, many times a second.
     broker = KafkaBroker(
         [server.strip() for server in (settings.kafka or "").split(",") if server.strip()],
         security=security(settings),

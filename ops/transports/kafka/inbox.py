@@ -74,6 +74,7 @@ class Inbox(ConsumerRebalanceListener, Generic[T]):  # type: ignore[misc]
         self._lock = threading.Lock()
         self._partitions: defaultdict[TopicPartition, _Partition[T]] = defaultdict(_Partition)
         self._subscriber: Any = None
+        self._assigned = False
 
     def oldest(self, topic: str, wanted: Callable[[T], bool]) -> Delivery[T] | None:
         with self._lock:
@@ -123,6 +124,8 @@ class Inbox(ConsumerRebalanceListener, Generic[T]):  # type: ignore[misc]
         await self._subscriber.start()
 
     async def _receive(self, record: ConsumerRecord) -> None:
+        if not self._assigned:
+            return  # Its offset would be committed past the messages that were let go before it.
         where, value, body = TopicPartition(record.topic, record.partition), record.value or b"", None
         with suppress(Exception):  # An upcaster may raise anything.
             body = self._decode(value)
@@ -168,12 +171,11 @@ class Inbox(ConsumerRebalanceListener, Generic[T]):  # type: ignore[misc]
                     partition.committed = reached
 
     async def on_partitions_revoked(self, revoked: object) -> None:
+        """Lets go of everything. What is unfinished is delivered again, here or elsewhere."""
+        self._assigned = False
         await asyncio.wait([asyncio.ensure_future(self._commit())], timeout=1)
-        self.forget()
-
-    async def on_partitions_assigned(self, assigned: object) -> None:
-        self.forget()
-
-    def forget(self) -> None:
         with self._lock:
             self._partitions.clear()
+
+    async def on_partitions_assigned(self, assigned: object) -> None:
+        self._assigned = True

@@ -1,7 +1,6 @@
 """One process's connection to Kafka, on an event loop of its own. When it breaks, all of it is made anew."""
 
 import asyncio
-import logging
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -19,6 +18,7 @@ from ops.transports.kafka.admin import count_partitions, create_topics
 from ops.transports.kafka.broker import ANSWER_SECONDS, AWAY, CLOSING_SECONDS, away, connected, security
 from ops.transports.kafka.inbox import Inbox
 from ops.transports.kafka.settings import KafkaSettings
+from projections.tables import ReadTables
 
 log = structlog.get_logger()
 T = TypeVar("T")
@@ -36,11 +36,9 @@ class _Session(NamedTuple):
 
 
 class Link:
-    def __init__(self, settings: KafkaSettings, rewind: Callable[[], None], inboxes: Sequence[Inbox[Any]] = ()) -> None:
+    def __init__(self, settings: KafkaSettings, tables: ReadTables, inboxes: Sequence[Inbox[Any]] = ()) -> None:
         security(settings)
-        # It reports each failed try, many times a second. The link reports an outage once.
-        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-        self._settings, self._rewind, self._inboxes = settings, rewind, inboxes
+        self._settings, self._tables, self._inboxes = settings, tables, inboxes
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_up, name="kafka", daemon=True)
         self._session: _Session | None = None
@@ -146,7 +144,7 @@ class Link:
         """The clients retry in silence for ever, even after Kafka has come back without its data."""
         topics, misses = self._settings.topics, 0
         async with asyncio.timeout(3 * ANSWER_SECONDS):
-            await create_topics(broker, self._settings, self._rewind)
+            await create_topics(broker, self._settings, self._tables)
         while True:
             try:
                 async with asyncio.timeout(WATCH_SECONDS * 2):

@@ -16,7 +16,7 @@ from contracts.events.base import Envelope
 from contracts.words import Lane
 from contracts.work import ROLE_OF, Outcome, Queue, Work
 from ops.settings import Settings
-from ops.storage.relay_mark import Turn, relayed, rewind
+from ops.storage.relay_mark import Turn, relayed
 from ops.transports.crews import Crews
 from ops.transports.duty import Duty
 from ops.transports.kafka.admin import passed
@@ -51,7 +51,7 @@ class KafkaTransport:
         steps = {"relay": self._relay, "projections": self._project, "housekeeping": self._reconcile}
         self._duties = {role: Duty(role, step, self._stopping) for role, step in steps.items() if role in roles}
         self._linked = bool(inboxes or self._duties)
-        self._link = Link(settings, partial(rewind, self._tables), inboxes)
+        self._link = Link(settings, self._tables, inboxes)
 
     def _room(self, role: str) -> dict[str, float]:
         """Erasures that wait for the vector store must not keep later ones from being fetched."""

@@ -1,0 +1,33 @@
+"""`deedbook migrate`."""
+
+import asyncio
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from ops.cli._options import data_option, say
+from ops.settings import load_settings
+from ops.transports.transport import ALL_ROLES
+
+
+@click.command()
+@data_option
+@click.option("--moved", is_flag=True, help="A cluster's artifacts or vectors have moved: accept their new place.")
+def command(data: Path | None, moved: bool) -> None:
+    """Bring the database to this release's format, and create Kafka's topics."""
+    from ops.placement import forget_places, require_sound
+    from ops.storage.databases import open_databases
+    from ops.storage.migrations import FORMAT
+    from ops.transports.kafka.admin import set_up_topics
+
+    settings = load_settings(data=data)
+    require_sound(settings, ALL_ROLES)
+    with closing(open_databases(settings)) as databases:
+        # Read tables that were made anew are filled here, where nobody waits for an answer.
+        say(f"The database has format {FORMAT}, and its read tables are at position {databases.tables.catch_up()}.")
+        if settings.kafka:
+            if moved:
+                forget_places(databases.tables)
+            asyncio.run(set_up_topics(settings, databases.tables))
+            say(f"Kafka has the topics {', '.join(settings.topics.all())}.")

@@ -1,0 +1,38 @@
+"""`deedbook replay`."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from ops.cli._options import data_option, progress_bar, say
+from ops.settings import load_settings
+
+
+@click.command()
+@data_option
+@click.option(
+    "--from", "source", type=click.Choice(["kafka", "store"]), help="Where events come from. Kafka, if it is set."
+)
+@click.argument("names", metavar="[PROJECTION]...", nargs=-1)
+def command(data: Path | None, source: str | None, names: tuple[str, ...]) -> None:
+    """Build the read tables again from the log, while the service keeps answering."""
+    from ops.storage.databases import open_databases
+    from ops.transports.kafka.history import published_events
+    from projections.replay import replay
+    from projections.views import all_projections
+
+    settings, known = load_settings(data=data), {it.name: it for it in all_projections()}
+    if not set(names) <= known.keys():
+        raise click.BadParameter(f"the projections are {', '.join(known)}", param_hint="PROJECTION")
+    if source == "kafka" and not settings.kafka:
+        raise click.UsageError("--from kafka needs DEEDBOOK_KAFKA.")
+    if not settings.database_url and not (settings.data / "events.sqlite").exists():
+        raise click.UsageError(f"{settings.data} holds no Deedbook data. Name the folder with --data.")
+    chosen = [it for name, it in known.items() if name in names or not names]
+    batches = published_events(settings) if settings.kafka and source != "store" else ()
+    with closing(open_databases(settings)) as databases, progress_bar() as bar:
+        task = bar.add_task("Replaying", total=(head := databases.store.head()))
+        mended = replay(databases.tables, chosen, batches, lambda position: bar.update(task, completed=position))
+    say(f"Replayed {', '.join(it.name for it in chosen)} up to position {head}.")
+    say("\n".join(f"Rows mended in {table}: {count}" for table, count in mended.items()) or "Every row was right.")

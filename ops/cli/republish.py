@@ -1,0 +1,46 @@
+"""`deedbook republish`."""
+
+import asyncio
+import time
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from ops.cli._options import data_option, progress_bar, say
+from ops.settings import load_settings
+
+
+@click.command()
+@data_option
+def command(data: Path | None) -> None:
+    """Publish the whole log and the unfinished work to Kafka again, from the database."""
+    from ops.logs import configure_logs
+    from ops.storage.databases import open_databases
+    from ops.storage.relay_mark import Turn, relayed, rewind
+    from ops.transports.kafka.admin import set_up_topics
+    from ops.transports.kafka.broker import ANSWER_SECONDS
+    from ops.transports.kafka.link import Link
+    from ops.transports.kafka.relay import relay_batch
+
+    settings = load_settings(data=data)
+    if not settings.kafka or not settings.database_url:
+        raise click.UsageError("This is for a cluster: set DEEDBOOK_KAFKA and DEEDBOOK_DATABASE_URL.")
+    configure_logs("warning")
+    with closing(open_databases(settings)) as databases, progress_bar() as bar:
+        tables, turn = databases.tables, Turn(settings.database_url.get_secret_value())
+        task = bar.add_task("Publishing", total=(head := tables.catch_up()))
+        rewind(tables)
+        asyncio.run(set_up_topics(settings, tables))
+        link = Link(settings, tables)
+        link.start()
+        try:
+            link.up.wait(ANSWER_SECONDS)
+            while (position := relayed(tables)) < head:
+                bar.update(task, completed=position)
+                if relay_batch(tables, turn, link) is None:
+                    time.sleep(0.2)  # A relay is running, and does it.
+        finally:
+            turn.close()
+            link.stop()
+    say(f"Kafka has the log up to position {head}.")
