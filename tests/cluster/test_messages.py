@@ -1,0 +1,111 @@
+"""Messages come twice, never, or from nowhere."""
+
+import json
+from dataclasses import replace
+
+from aiokafka import TopicPartition
+from aiokafka.admin import RecordsToDelete
+
+from contracts.api.users import NewUser
+from contracts.words import SYSTEM, new_id
+from contracts.work import Work
+from domain.commands.users import create_user
+from ops.transports.kafka.link import Link
+from ops.transports.transport import ALL_ROLES
+from tests.cluster import topics
+from tests.cluster.checks import NO_OCR, assert_each_ended_once, assert_kafka_has_the_log, lag, note
+from tests.support.deployments import delete_topics
+from tests.support.files import scanned_pdf, word
+from tests.support.processes import deedbook
+from tests.support.service import ok, until
+
+BUT_EXTRACT = set(ALL_ROLES) - {"extract"}
+
+
+def test_every_message_may_come_twice_and_none_holds_readable_text(node, cluster, monkeypatch):
+    publish = Link._publish
+    monkeypatch.setattr(Link, "_publish", lambda link, messages: publish(link, messages * 2))
+    with node() as api:
+        secret = word()
+        scan = api.add((f"{secret}.pdf", scanned_pdf("Rent is due monthly")), title=secret, notes=secret)
+        assert api.approve(scan)["state"] == "active"
+        ok(api.delete(f"/documents/{scan['documentId']}"))
+        accepted = [note(api, title=secret) for _ in range(3)]
+        api.idle()
+        types = [it["type"] for it in api.events(documentId=scan["documentId"])]
+        assert types.count("page.read") == types.count("document.purged") == 1
+        assert_each_ended_once(api, accepted)
+        assert_kafka_has_the_log(api, cluster)
+        first, second = topics.read(cluster, "ocr")
+        assert first.key == second.key == f"ocr:{json.loads(first.value)['subject']}".encode()
+        sent = b"".join(
+            it.key + it.value for name in ("events", "extract", "index") for it in topics.read(cluster, name)
+        )
+        assert not any(text.encode() in sent for text in (secret, "Rent", accepted[0]["word"]))
+
+
+def test_a_message_that_is_not_ours_becomes_a_dead_letter_and_holds_nothing_up(node, cluster, capfd):
+    with node(**NO_OCR) as api:
+        first, secret = note(api), word()
+        api.settled(first)
+        store = api.bench.ledger.store
+        created = next(it for it in store.after(0, 100) if it.event.TYPE == "document.created")
+        stray = Work(kind="purge", subject=new_id(), document_id=new_id(), position=created.position)
+        # As a database that was restored to an earlier day leaves it: it follows on, but the store has lost it.
+        lost = replace(created, stream=new_id(), previous=store.head(), position=store.head() + 1)
+        topics.send(cluster, "events", lost.to_json().encode(), secret.encode())
+        topics.send(cluster, "extract", f'{{"kind": "{secret}"}}'.encode(), headers=[("odd", b"\xff")])
+        topics.send(cluster, "cleanup", stray.model_dump_json().encode())
+        letters = until(lambda: len(found := topics.bodies(cluster, "dead-letters")) >= 3 and found)
+        assert {(it["topic"].partition(".")[2], it["reason"]) for it in letters} == {
+            ("events", "undecodable"),
+            ("extract", "undecodable"),
+            ("cleanup", "not_in_log"),
+        }
+        assert_each_ended_once(api, [first, note(api)])
+        assert secret not in json.dumps(letters) + "".join(capfd.readouterr())
+
+
+def test_the_projector_is_fed_from_kafka(node):
+    with node(["projections"]) as projector:
+        projector.bench.ledger.run(SYSTEM, lambda tx: create_user(tx, new_id(), NewUser(name="Ada", role="reader")))
+        until(lambda: projector.get("/health/ready").is_success)
+        assert lag(projector, "projections") > 0
+        with node(["relay"]):
+            until(lambda: lag(projector, "projections") == 0)
+
+
+def test_lost_work_is_issued_again_and_work_that_is_only_queued_is_not(node, cluster):
+    with node(BUT_EXTRACT, overdue_minutes=0.005, **NO_OCR) as api:
+        lost, queued = note(api), note(api, lane="import")
+        until(lambda: lag(api, "relay") == 0)
+        (record,) = topics.read(cluster, "extract")
+        gone = {TopicPartition(record.topic, record.partition): RecordsToDelete(record.offset + 1)}
+        topics.administer(cluster, lambda admin: admin.delete_records(gone))
+        (again,) = until(lambda: topics.read(cluster, "extract"))
+        assert again.value == record.value
+        assert len(topics.read(cluster, "extract.import")) == 1
+        with node(["extract"]):
+            assert_each_ended_once(api, [lost, queued])
+
+
+def test_when_kafka_loses_its_data_the_log_is_published_again_with_only_the_unfinished_work(node, cluster, tmp_path):
+    with node(BUT_EXTRACT - {"relay"}, **NO_OCR) as api:
+        with node(["relay", "extract"]):
+            accepted = [note(api)]
+            api.settled(accepted[0])
+        with node(["relay"]):
+            accepted.append(note(api))
+            until(lambda: lag(api, "relay") == 0)
+        delete_topics(cluster["kafka_prefix"])
+        done = deedbook("republish", data=tmp_path / "data", **cluster)
+        assert done.returncode == 0, done.stderr
+        assert [it["versionId"] for it in topics.bodies(cluster, "extract")] == [accepted[1]["versionId"]]
+        assert_kafka_has_the_log(api, cluster)
+        with node(["relay", "extract"]):
+            assert_each_ended_once(api, accepted)
+            # With a relay running, nobody need do anything.
+            delete_topics(cluster["kafka_prefix"])
+            accepted.append(note(api))
+            assert_each_ended_once(api, accepted)
+            assert_kafka_has_the_log(api, cluster)
