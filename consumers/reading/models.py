@@ -1,5 +1,6 @@
 """Where the OCR models come from: the folder that DEEDBOOK_MODELS names, or else the hub."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,9 @@ from contracts.errors import Code, DeedbookError, Problem, Unavailable
 PUBLISHER = "PaddlePaddle"
 REPOSITORIES = ("PP-OCRv6_small_det_onnx", "PP-OCRv6_small_rec_onnx")
 FILES = ("inference.yml", "inference.onnx")
+LOADING = Problem(
+    code=Code.OCR_MODELS_UNAVAILABLE, detail="The OCR models are being loaded. Scans go on once they are."
+)
 
 Folders = tuple[Path, Path]
 """The detector's and the recogniser's."""
@@ -20,11 +24,8 @@ Folders = tuple[Path, Path]
 
 def find_models(settings: ReadingSettings) -> Folders:
     """Downloads what is missing, unless a folder is set. With nothing missing it makes no connection."""
-    root = (settings.models or user_cache_path("deedbook") / "models").expanduser().absolute()
-    folders = root / REPOSITORIES[0], root / REPOSITORIES[1]
-    if settings.ocr_engine == "paddle" and settings.paddle_options.get("engine", "onnxruntime") != "onnxruntime":
-        return folders  # That pipeline fetches the weights which its options name.
-    missing = [folder / file for folder in folders for file in FILES if not (folder / file).is_file()]
+    folders, missing = _look(settings)
+    root = folders[0].parent
     if missing and settings.models:
         raise Unavailable(
             Code.OCR_MODELS_UNAVAILABLE,
@@ -34,6 +35,15 @@ def find_models(settings: ReadingSettings) -> Folders:
     for file in missing:
         _download(file)
     return folders
+
+
+def _look(settings: ReadingSettings) -> tuple[Folders, list[Path]]:
+    """Where the models belong, and the files that are not there."""
+    root = (settings.models or user_cache_path("deedbook") / "models").expanduser().absolute()
+    folders = root / REPOSITORIES[0], root / REPOSITORIES[1]
+    if settings.ocr_engine == "paddle" and settings.paddle_options.get("engine", "onnxruntime") != "onnxruntime":
+        return folders, []  # That pipeline fetches the weights which its options name.
+    return folders, [folder / file for folder in folders for file in FILES if not os.access(folder / file, os.R_OK)]
 
 
 def _download(file: Path) -> None:
@@ -60,9 +70,7 @@ class ModelSupply:
         self._attempt: threading.Thread | None = None
         self._not_before = 0.0
         self._pause = 1.0
-        self._state: Folders | Problem = Problem(
-            code=Code.OCR_MODELS_UNAVAILABLE, detail="The OCR models are being loaded. Scans go on once they are."
-        )
+        self._state: Folders | Problem = LOADING
 
     def blocker(self) -> Problem | None:
         self._try()
@@ -70,7 +78,11 @@ class ModelSupply:
         return state if isinstance(state, Problem) else None
 
     def folders(self) -> Folders:
-        """Waits for the attempt that is under way."""
+        """Waits for a download that is under way."""
+        folders, missing = _look(self._settings)
+        if not missing:
+            return folders
+        self.lost(self._state if isinstance(self._state, Problem) else LOADING)
         if attempt := self._try():
             attempt.join()
         state = self._state

@@ -77,7 +77,9 @@ def _flag(token: re.Match[str], reading: Reading, others: Sequence[Reading], set
         return None
     swaps = [(index, glyphs[index].rival) for index in sorted(doubtful, key=sureness.__getitem__)[:2]]
     swaps += [(index, char) for index in alike for char in mistaken_for(text[index])]
-    swaps += [(index, glyphs[index].rival) for index in [sureness.index(min(sureness))]]
+    if not swaps and not any(rivals):
+        weakest = sureness.index(min(sureness))
+        swaps = [(weakest, glyphs[weakest].rival)]
     if not any(map(str.isalpha, text)):
         swaps = [(index, char) for index, char in swaps if not char.isalpha() or sureness[index] < 0.9]
     suggestions = dict.fromkeys(rivals + [_swapped(text, [swap]) for swap in swaps])

@@ -11,6 +11,8 @@ POOR = "poor_page"
 """The reason on a page of which much was not made out."""
 UNREAD = "unread_writing"
 """The reason on one stretch of writing that gave no text."""
+DAMAGED = "damaged_page"
+"""The reason on a page of which a part could not be drawn."""
 LEGIBLE = 0.8
 """The mean confidence from which a piece of text is mostly right."""
 WORTH_SHOWING = 0.5

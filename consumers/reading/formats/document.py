@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from PIL.Image import Image
 
 from contracts.errors import Code, DeedbookError, Refusal
-from contracts.pages import Extracted, Page
+from contracts.pages import Extracted, Page, PageFlag
 from domain.reading.order import Piece
 
 Source = Path | bytes
@@ -28,6 +28,7 @@ class Scan(NamedTuple):
     distrusted: str = ""
     if_confirmed: Page | None = None
     """The native page, should OCR find that its doubted layer was right."""
+    flags: Sequence[PageFlag] = ()
 
 
 class Document(Protocol):

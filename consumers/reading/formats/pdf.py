@@ -1,5 +1,6 @@
 """PDF files, through PyMuPDF."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,8 +10,10 @@ from PIL import Image
 
 from consumers.reading.formats.document import Scan, Source, corrupt, locked, parsing, served_scale, unsupported
 from consumers.reading.formats.pdf_layer import Layer, area, layer_of, remove_text
-from contracts.pages import Box, Extracted, Judgement, Page
+from contracts.pages import Box, Extracted, Judgement, Page, PageFlag
 from domain.reading.lines import around, lines_of
+from domain.reading.order import Piece
+from domain.reading.quality import DAMAGED
 from domain.reading.trust import GARBLED, Measures, judge, letter_share, word_likeness
 
 if TYPE_CHECKING:
@@ -21,12 +24,14 @@ WHOLE: Box = (0, 0, 1, 1)
 # MuPDF draws what it can and only warns, so a page that lost its content would pass for a blank one.
 LOST_CONTENT = (
     "cannot load content stream",
-    "premature end",
+    "premature end of jpeg",
+    "jpeg error",
     "cannot find xobject",
     "cannot load image",
     "padding truncated image",
     "non-page object in page tree",
     "zlib error",
+    "jpx error",
 )
 
 
@@ -61,6 +66,9 @@ class Pdf:
     def extract(self, page: int) -> Extracted:
         layer = self._layer(page)
         judgement = self._judge(page, layer)
+        layer.damaged |= _lost_content()
+        if layer.damaged and judgement.verdict == "blank" and self.pages == 1:
+            raise corrupt(self._name)
         return Extracted(judgement=judgement, text=None if judgement.verdict == "ocr" else _native(page, layer))
 
     def image(self, page: int, width: int | None = None) -> Image.Image:
@@ -72,30 +80,32 @@ class Pdf:
         layer = self._layer(page)
         everything = "\n".join([*(piece.text for piece in layer.sound + layer.broken), *layer.invisible])
         reasons = set(self._judge(page, layer).reasons)
-        if reasons & (GARBLED | {"earlier_ocr_layer"}) or len(layer.broken) > len(layer.sound):
+        scanned = "earlier_ocr_layer" in reasons and sum(map(len, layer.invisible)) > len(everything) / 2
+        if scanned or reasons & GARBLED or len(layer.broken) > len(layer.sound):
+            native = _native(page, layer)
             confirmable = reasons <= GARBLED and not self._uncovered_letters(page, layer)
-            return Scan(self._for_ocr(page), (), everything, _native(page, layer) if confirmable else None)
+            return self._scan(page, layer, (), everything)._replace(if_confirmed=native if confirmable else None)
         trusted = [piece for piece in layer.sound if not (layer.broken and piece.sideways)]
         if trusted:
             with parsing(self._name):
                 self._file.bake()
                 remove_text(self._file[page - 1], [_core(piece.box) for piece in trusted] if layer.broken else [WHOLE])
-        return Scan(
-            self._for_ocr(page), trusted, "\n".join([*(piece.text for piece in layer.broken), *layer.invisible])
-        )
+        return self._scan(page, layer, trusted, "\n".join([*(piece.text for piece in layer.broken), *layer.invisible]))
 
-    def _for_ocr(self, page: int) -> Image.Image:
-        """Some programs put a whole scan on a page the size of a postcard."""
+    def _scan(self, page: int, layer: Layer, trusted: Sequence[Piece], distrusted: str) -> Scan:
         with parsing(self._name):
             sheet = self._file[page - 1]
-            return _drawn(sheet, max(DPI / 72, min(8, (2e6 / sheet.rect.get_area()) ** 0.5)))
+            # Some programs put a whole scan on a page the size of a postcard.
+            image = _drawn(sheet, max(DPI / 72, min(8, (2e6 / sheet.rect.get_area()) ** 0.5)))
+        layer.damaged |= _lost_content()
+        return Scan(image, trusted, distrusted, flags=_flags(layer))
 
     def _layer(self, page: int) -> Layer:
         with parsing(self._name):
             pymupdf.TOOLS.reset_mupdf_warnings()
             layer = layer_of(self._file[page - 1])
-            warnings = pymupdf.TOOLS.mupdf_warnings().lower()
-        if any(sign in warnings for sign in LOST_CONTENT) and (self._file.is_repaired or not layer.painted):
+        layer.damaged = _lost_content()
+        if layer.damaged and self._file.is_repaired:
             raise corrupt(self._name)
         return layer
 
@@ -179,7 +189,18 @@ def _text_measures(layer: Layer) -> Measures:
 
 
 def _native(page: int, layer: Layer) -> Page:
-    return Page(page=page, method="native", lines=lines_of(layer.sound), has_image=True, turn=layer.turn)
+    lines = lines_of(layer.sound)
+    return Page(page=page, method="native", lines=lines, flags=_flags(layer), has_image=True, turn=layer.turn)
+
+
+def _flags(layer: Layer) -> list[PageFlag]:
+    return [PageFlag(reason=DAMAGED, priority="high")] if layer.damaged else []
+
+
+def _lost_content() -> bool:
+    """Since the last call."""
+    warnings = pymupdf.TOOLS.mupdf_warnings().lower()
+    return any(sign in warnings for sign in LOST_CONTENT)
 
 
 def _is_emblem(box: Box) -> bool:

@@ -15,6 +15,11 @@ from domain.reading.trust import UNMAPPED
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 TURNS: dict[tuple[int, int], Turn] = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 BOLD = pymupdf.TEXT_FONT_BOLD
+# These fonts' pictures extract as letters and digits, so that a form's tick would read as 3 or 4.
+DINGBATS = dict(zip("345678o", "✓✓✗✗✗✗☐", strict=True))
+WINGDINGS = dict(zip("üûþýxo¨", "✓✗☑☒☒☐☐", strict=True))
+WINGDINGS |= {chr(0xF000 + ord(char)): symbol for char, symbol in WINGDINGS.items()}
+SYMBOL_FONTS = {"ZapfDingbats": DINGBATS, "Wingdings": WINGDINGS, "Wingdings-Regular": WINGDINGS}
 
 
 @dataclass
@@ -32,6 +37,7 @@ class Layer:
     shapes: list[Box] = field(default_factory=list)
     """Filled paths. Text that was turned into outlines is among them."""
     painted: bool = False
+    damaged: bool = False
 
 
 class Placing:
@@ -111,7 +117,7 @@ def _read_paint(page: pymupdf.Page, placing: Placing, layer: Layer) -> list[Box]
 def _text_shows(page: pymupdf.Page) -> bool:
     """An image over text may be a see-through watermark. Only taking the text away tells."""
     with pymupdf.open() as copy:
-        copy.insert_pdf(page.parent, page.number, page.number, annots=False, widgets=False)
+        copy.insert_pdf(page.parent, from_page=page.number, to_page=page.number, annots=False, widgets=False)
         scale = 500 / max(page.rect.width, page.rect.height)
         before = copy[0].get_pixmap(matrix=pymupdf.Matrix(scale, scale)).samples
         remove_text(copy[0], [(0.05, 0.08, 0.95, 0.92)])
@@ -134,6 +140,8 @@ def _visible_text(spans: list[dict[str, Any]], covered: bool, layer: Layer) -> t
         if covered or not span["alpha"]:
             layer.invisible.append(text)
             continue
+        if symbols := SYMBOL_FONTS.get(span["font"]):
+            text = "".join(symbols.get(char, "•" if "!" <= char <= "ÿ" else char) for char in text)
         if not text.isprintable() or "\ufffd" in text:
             if len(text.strip()) == 1:
                 text = UNMAPPED.sub(" ", text)  # An icon or a bullet, in a font of its own.

@@ -11,12 +11,16 @@ from consumers.reading.ink import Pixels
 
 IMAGENET = [123.675, 116.28, 103.53], [58.395, 57.12, 57.375]
 CENTRED = [127.5] * 3, [127.5] * 3
+DETECTOR_ENDING = ["ConvolutionBackpropData", "Add", "Relu", "ConvolutionBackpropData", "Add", "Sigmoid", "Result"]
 
 
 def detector_graph(file: Path) -> ov.Model:
     """Takes BGR bytes. The two transposed convolutions at its end become plain ones that give the same result."""
     model = ov.Core().read_model(file)
-    first, second = _nodes(model, "ConvolutionBackpropData")
+    ending = [node for node in model.get_ordered_ops() if node.get_type_name() not in ("Constant", "Identity")][-7:]
+    first, second = ending[0], ending[3]
+    if [node.get_type_name() for node in ending] != DETECTOR_ENDING or list(second.get_input_shape(1))[1:] != [1, 2, 2]:
+        return _on_bytes(model, *IMAGENET)
     # Each spreads a pixel over 2 by 2 with no overlap, so the 16 pixels that come of one can be its channels.
     spread, finish = _constant(first), _constant(second)[:, 0]
     widen = spread.transpose(2, 3, 1, 0).reshape(-1, len(spread))

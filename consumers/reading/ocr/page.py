@@ -40,7 +40,7 @@ def read_page(engine: Engine, scan: Scan, number: int) -> Page:
     return Page(
         page=number,
         method="ocr" if not scan.trusted else "mixed" if recognised else "native",
-        flags=page_flags,
+        flags=[*scan.flags, *page_flags],
         lines=lines,
         native_text=scan.distrusted,
         has_image=True,

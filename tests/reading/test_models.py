@@ -1,0 +1,101 @@
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from consumers.reading.ocr.builtin import BuiltinEngine
+from consumers.reading.reader import open_reader
+from consumers.reading.settings import ReadingSettings
+from contracts.errors import Unavailable
+from domain.reading.readings import text_of
+from tests.reading.drawing import BILL, document, picture, saved, texts
+from tests.support.ocr_models import ocr_models
+from tests.support.service import until
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves the test copy of the models at the hub's addresses."""
+
+    def do_HEAD(self):
+        self.server.asked.add(self.path)
+        publisher, _, rest = self.path.removeprefix("/").partition("/")
+        file = ocr_models() / rest.replace("/resolve/main", "")
+        content = file.read_bytes() if self.server.open and publisher == "PaddlePaddle" and file.is_file() else b""
+        self.send_response(200 if content else 403)
+        self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        return content
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.asked, server.open = set(), False
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        yield server
+        server.shutdown()
+
+
+def test_models_come_from_the_hub_on_first_use_and_only_then(hub, stored, tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    environment |= {
+        "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+        "NO_PROXY": "127.0.0.1",
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+    }
+
+    def read(content):
+        hub.asked.clear()
+        command = [sys.executable, "-m", "ops", "read", stored(content)]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    assert (read("a native note").returncode, hub.asked) == (0, set())
+    assert "set DEEDBOOK_MODELS" in read(saved(picture())).stderr
+    hub.open = True
+    first = read(saved(picture()))
+    assert (first.stdout.splitlines()[1:], first.stderr) == (BILL, "")
+    assert hub.asked == {
+        f"/PaddlePaddle/PP-OCRv6_small_{kind}_onnx/resolve/main/inference.{suffix}"
+        for kind in ("det", "rec")
+        for suffix in ("onnx", "yml")
+    }
+    assert (read(saved(picture())).returncode, hub.asked) == (0, set())
+
+
+def test_scans_wait_for_missing_or_damaged_models_and_go_on_once_they_are_there(stored, tmp_path):
+    folder, scan = tmp_path / "models", stored(saved(picture()))
+    with closing(open_reader(ReadingSettings(models=folder, ocr_workers=1))) as reader:
+        assert texts(*reader.read(stored(document().tobytes()), "bill").pages) == BILL
+        with pytest.raises(Unavailable, match="OCR_MODELS_UNAVAILABLE"):
+            reader.ocr(scan, "scan", 1)
+        assert "lacks PP-OCRv6_small_det_onnx/inference.yml" in reader.ocr_blocker().detail
+        shutil.copytree(ocr_models(), folder)
+        (folder / "PP-OCRv6_small_rec_onnx/inference.onnx").write_bytes(b"half")
+        until(lambda: "cannot be loaded" in reader.ocr_blocker().detail)
+        shutil.copytree(ocr_models(), folder, dirs_exist_ok=True)
+        until(lambda: reader.ocr_blocker() is None)
+        assert texts(reader.ocr(scan, "scan", 1)) == BILL
+
+
+def test_the_8_bit_network_is_derived_once_and_reads_rightly(tmp_path, monkeypatch):
+    folders = sorted(ocr_models().iterdir())
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    BuiltinEngine(*folders, integers=True)
+    monkeypatch.delattr("consumers.reading.ocr.graphs.quantised")
+    findings = BuiltinEngine(*folders, integers=True).read(np.asarray(picture())).findings
+    assert sorted(text_of(finding.reading) for finding in findings) == sorted(BILL)

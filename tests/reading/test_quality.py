@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+
+from tests.reading.drawing import BILL, picture, saved, scan, texts
+
+
+def blurred(radius=6):
+    return picture().filter(ImageFilter.GaussianBlur(radius))
+
+
+SPOILED = {
+    "blurred": blurred,
+    "blurred to smudges": lambda: blurred(11),
+    "too coarse": lambda: picture().reduce(11).resize(picture().size, Image.NEAREST),
+}
+
+
+@pytest.mark.parametrize("way", SPOILED)
+def test_a_file_with_nothing_legible_is_blocked_and_the_page_is_named(reader, stored, way):
+    error = reader.read(stored(scan(picture([""]), SPOILED[way]()).tobytes()), "lease.pdf").error
+    assert error.code == "OCR_QUALITY_BLOCKED"
+    assert "page 2 of lease.pdf" in error.detail
+
+
+def test_one_poor_page_among_good_ones_goes_to_the_reviewer(read):
+    good, poor = read(scan(picture(), blurred(9)).tobytes())
+    assert (texts(good), good.flag_count) == (BILL, 0)
+    assert (poor.flags[0].reason, poor.needs_review) == ("illegible_page", True)
+
+
+def test_a_smudged_line_among_clear_ones_is_flagged_where_it_is(read):
+    image = picture()
+    strip = 0, 175, image.width, 218
+    image.paste(blurred().crop(strip), strip)
+    (page,) = read(saved(image))
+    assert texts(page) == [BILL[0], BILL[1], BILL[3]]
+    (box,) = (flag.box for flag in page.flags if flag.reason == "unread_writing")
+    assert box[1] < 195 / image.height < box[3]
+
+
+def test_a_photo_of_a_leaking_pipe_is_just_a_photo(read):
+    photo = Image.new("RGB", (900, 700), (200, 195, 185))
+    draw = ImageDraw.Draw(photo)
+    for y in range(0, 700, 50):
+        draw.line((0, y, 900, y), "grey", 3)
+        for x in range(y % 100, 900, 100):
+            draw.line((x, y, x, y + 50), "grey", 3)
+    draw.rectangle((0, 260, 900, 340), (150, 90, 50))
+    for y in range(360, 660, 55):
+        draw.ellipse((440, y, 462, y + 34), (60, 110, 200))
+    grain = np.random.default_rng(1).normal(0, 5, (700, 900, 1))
+    grainy = (np.asarray(photo.filter(ImageFilter.GaussianBlur(1.5))) + grain).clip(0, 255).astype(np.uint8)
+    (page,) = read(saved(Image.fromarray(grainy), "JPEG"))
+    assert (page.lines, page.flags, page.needs_review) == ([], [], False)
