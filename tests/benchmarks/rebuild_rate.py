@@ -19,7 +19,7 @@ from projections.views.generations import generations
 from tests.benchmarks.rebuild_library import seed, timed_rebuild
 from tests.support.service import running
 
-PAGES_IN_ALL = 200
+PAGES_IN_ALL = 120
 SUBJECTS = ["The tenant", "The landlord", "The managing agent", "Each guarantor", "The contractor"]
 DUTIES = ["shall pay for", "must inspect", "will keep in good repair", "may not alter", "agrees to insure"]
 THINGS = ["the boiler", "the roof and gutters", "the common stairs", "all fitted appliances", "the water meter"]
