@@ -24,7 +24,7 @@ LONGEST = 34
 """An IBAN's greatest length. Anything longer is found whole, or by a beginning of up to this length."""
 MOST_GROUPS = 9
 
-_GAP = re.compile(r" ?[-/] ?| {1,2}| ?\r?\n ?")
+_GAP = re.compile(r" ?[-/—] ?|\) ?| \(| {1,2}| ?\r?\n ?")
 DIGIT = re.compile(r"\d")
 
 

@@ -15,6 +15,8 @@ LONGEST_QUERY = 2000
 HINT = 0.3
 ROOT_WEIGHT = 0.5
 
+_YEAR = re.compile(r"(19|20)\d\d")
+
 
 @dataclass
 class Query:
@@ -138,14 +140,18 @@ def _add_runs(query: Query, text: str, written: list[Unit]) -> set[Unit]:
             numbered = [unit for unit in groups if DIGIT.search(unit.text)]
             if digits >= 7 and len(groups) >= 3 and all(map(_is_bare, groups)) and not _has_prose(groups):
                 grouped.update(groups[groups.index(numbered[0]) : groups.index(numbered[-1]) + 1])
+    # In `bill 55190 03 2024` the long number is an identifier by itself, whatever follows it.
+    grouped -= {unit for unit in grouped if _is_identifier(unit.text) and not _spells_code(unit, written)}
     for unit in grouped:
         query.hint(CODE + compact(unit.text))
     return grouped
 
 
 def _readings(run: list[Unit]) -> Iterator[list[Unit]]:
-    """The run and its stretches of bare groups, each with and without the short words at its ends."""
-    for stretch in [run, *(list(groups) for bare, groups in groupby(run, _is_bare) if bare)]:
+    """The run, its stretches of bare groups, and the run less a year at an end; each with and without short words."""
+    stretches = [run, *(list(groups) for bare, groups in groupby(run, _is_bare) if bare)]
+    stretches += [rest for end, rest in ((run[0], run[1:]), (run[-1], run[:-1])) if _YEAR.fullmatch(end.text)]
+    for stretch in stretches:
         numbered = [index for index, unit in enumerate(stretch) if DIGIT.search(unit.text)]
         if not numbered:
             continue
@@ -155,13 +161,18 @@ def _readings(run: list[Unit]) -> Iterator[list[Unit]]:
                     yield stretch[first:end]
 
 
+def _spells_code(unit: Unit, written: list[Unit]) -> bool:
+    following = written[written.index(unit) + 1 :][:1]
+    return any(after.text.isalpha() for after in following)
+
+
 def _is_bare(unit: Unit) -> bool:
     return unit.text.isalnum()
 
 
 def _has_prose(groups: list[Unit]) -> bool:
     """As `1990 to 2000` has, or `rent 950 2024`; but not `40117 k 52` or `gb29 nwbk 6016`."""
-    years = [unit for unit in groups if re.fullmatch(r"(19|20)\d\d", unit.text)]
+    years = [unit for unit in groups if _YEAR.fullmatch(unit.text)]
     words = [unit for unit in groups if unit.text.isalpha() and len(unit.text) > 1 and not unit.text.isupper()]
     numbers = [unit for unit in groups if DIGIT.search(unit.text)]
     return len(numbers) < 4 and bool(words or len(years) > 1)

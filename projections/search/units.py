@@ -7,7 +7,7 @@ import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}ºª]]"
-_INSIDE = r"\p{M}\u00ad\u200c\u200d\u2060"
+_INSIDE = r"\p{M}\u00ad\u200b-\u200d\u2060\ufeff"
 _ATOM = rf"[{_LETTER}\d][{_LETTER}\d{_INSIDE}]*+"
 _JOINT = r"(?:-|(?<=\u00ad)) *\r?\n *|[-_/\\.:'@]|(?<=\d),(?=\d)"
 

@@ -37,7 +37,7 @@ DOCUMENTS = {
     "amount-csv": "2023-01-09,6120.35,17,cleaning",
     "date": "Inspected on 15.03.2024",
     "date-twin": "Inspected on 16.03.2024",
-    "phone": "Call the caretaker on +49 30 5512 3498",
+    "phone": "Call the caretaker on +49 (30) 5512 3498",
     "unit-4": "Keys for unit 4 were handed over on floor 7.",
     "unit-7": "Keys for unit 7 were handed over on floor 4.",
     "annex-a": "Annex A lists the furniture. See part B.",
@@ -90,7 +90,7 @@ def assert_first(archive, name, query):
           '"40117-K-52"', "water bill 40117-K-52", "water bill 40117 k 52", "where is bill 40117K52?",
           "４０１１７-Ｋ-５２"],
     code_longer=["40117k521"],
-    code_run_together=["88213-M-07", "88213 M 07", "88213", "88213-M", "8821"],
+    code_run_together=["88213-M-07", "88213 M 07", "88213", "88213-M", "8821", "88213 M 07 2024", "88213 03 2024"],
     code_spaced=["77302x19", "77302-X-19", "77302x1"],
     invoice=["INV-2024/0042", "inv20240042", "INV 2024 0042", "2024/0042", "0042", "gardening inv 2024-0042"],
     invoice_glued=["55190-A-77", "55190a77"],
@@ -159,8 +159,9 @@ def test_meaning_finds_a_passage_with_no_word_in_common(archive, name, query, mo
 
 @pytest.mark.parametrize(
     "query",
-    ["zxqv wblorp", "the recipe for a chocolate cake", "receta de pastel de la abuela", "99999-K-52", "40117-K-59",
-     "DE89 3704 0044 0532 0130 99", "1471.62", "INV-2024/0099", "стихотворение", "量子力学", "furnace", "", "  ", "?!"],
+    ["zxqv wblorp", "the recipe for a chocolate cake", "receta de pastel de la abuela", "99999-K-52", "40117 K 59",
+     "DE89 3704 0044 0532 0130 99", "1471.62", "INV-2024/0099", "40117-K-59",
+     "стихотворение", "量子力学", "furnace", "", "  ", "?!"],
 )  # fmt: skip
 def test_a_query_that_matches_nothing_finds_nothing(archive, query):
     assert archive.names(query, "keyword") == []
