@@ -12,6 +12,7 @@ from gateway.openapi import openapi_config
 from gateway.problems import problem_response
 from gateway.routes import SUBJECTS, api_routes
 from gateway.services import Services
+from gateway.staging import remove_abandoned
 from gateway.web import web_routes
 
 WORKER_SUBJECTS = {"health", "metrics"}
@@ -19,6 +20,8 @@ WORKER_SUBJECTS = {"health", "metrics"}
 
 def create_app(services: Services, workers_only: bool = False) -> Litestar:
     """A process without the gateway role serves only its health and metrics."""
+    if not workers_only:
+        remove_abandoned(services.staging)
     routes = api_routes(subject for subject in SUBJECTS if not workers_only or subject in WORKER_SUBJECTS)
     return Litestar(
         routes if workers_only else [*routes, *web_routes()],

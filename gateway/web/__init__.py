@@ -3,23 +3,24 @@
 The page holds nothing of a user's, so anyone may fetch it. All that it shows comes through the API's own guards.
 """
 
-from hashlib import sha256
 from pathlib import Path
 from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import MediaType, Response, get
-from litestar.datastructures import CacheControlHeader, State
-from litestar.static_files import create_static_files_router
+from litestar.datastructures import State
+from litestar.params import FromPath
 from litestar.types import ControllerRouterHandler
 
 from contracts.api.rebuilds import ItemStatus
+from contracts.errors import Code, Refusal
 from contracts.words import ROLES, DocumentType, EntityType, Urgency
 from gateway.access import Rule
+from gateway.web.assets import Assets
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = Path(__file__).with_name("templates")
-YEAR = 365 * 24 * 3600
+KEPT_FOR_GOOD = "max-age=31536000, immutable"
 POLICY = "; ".join(
     [
         "default-src 'none'",
@@ -38,9 +39,7 @@ POLICY = "; ".join(
 
 
 def web_routes() -> list[ControllerRouterHandler]:
-    files = sorted(path for path in STATIC.rglob("*") if path.is_file())
-    # The address changes with the contents, so browsers keep the files for good and never mix two releases.
-    assets = f"/app/static/{sha256(b''.join(path.read_bytes() for path in files)).hexdigest()[:12]}"
+    assets = Assets(STATIC)
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -49,8 +48,8 @@ def web_routes() -> list[ControllerRouterHandler]:
         lstrip_blocks=True,
     )
     templates.globals |= {
-        "assets": assets,
-        "files": [path.relative_to(STATIC).as_posix() for path in files],
+        "assets": f"/app/static/{assets.fingerprint}",
+        "modules": [name for name in assets.files if name.startswith("js/")],
         "parts": templates.list_templates(filter_func=lambda name: "/" in name),
         "roles": ROLES,
         "document_types": get_args(DocumentType),
@@ -66,5 +65,11 @@ def web_routes() -> list[ControllerRouterHandler]:
         headers = {"Content-Security-Policy": POLICY, "Cross-Origin-Opener-Policy": "same-origin"}
         return Response(html, media_type=MediaType.HTML, headers=headers)
 
-    kept = CacheControlHeader(max_age=YEAR, immutable=True)
-    return [web_app, create_static_files_router(assets, [STATIC], opt=public, cache_control=kept)]
+    @get(f"/app/static/{assets.fingerprint}/{{path:path}}", opt=public, include_in_schema=False)
+    async def web_asset(path: FromPath[str]) -> Response[bytes]:
+        if (name := path.removeprefix("/")) not in assets.files:
+            raise Refusal(Code.NOT_FOUND, "There is nothing at this address.")
+        headers = {"Cache-Control": KEPT_FOR_GOOD}
+        return Response(assets.files[name], media_type=assets.media_type(name), headers=headers)
+
+    return [web_app, web_asset]

@@ -13,6 +13,7 @@ import { documents } from "./documents/list.js";
 import { board } from "./maintenance/board.js";
 import { request } from "./maintenance/request.js";
 import { toast } from "./parts/dialogs.js";
+import "./parts/entity-picker.js";
 import { desk } from "./review/desk.js";
 import { queue } from "./review/queue.js";
 import { search } from "./search.js";

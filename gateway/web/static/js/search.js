@@ -38,7 +38,7 @@ export async function search({ query, signal, show }) {
   onFilter(view.form, update, signal);
   await update();
   show(view.root, "Search");
-  view.q.focus();
+  if (matchMedia("(pointer: fine)").matches) view.q.focus();
   follow(aboutDocuments, async () => view.q.value.trim() || update(), signal, 2000);
 }
 
@@ -46,7 +46,9 @@ async function results(wanted, limit, onMore) {
   const { hits } = await get("/search", { ...wanted, limit });
   if (!hits.length) {
     const waiting = (await get("/overview")).versions.review_required;
-    const unreviewed = waiting ? ` The text of ${count(waiting, "document")} cannot be found until it is reviewed.` : "";
+    const unreviewed = waiting
+      ? ` The text of ${count(waiting, "document")} cannot be found until it is reviewed.`
+      : "";
     const byName = h("a.button", { href: url("/app/documents", { q: wanted.q }) }, "Look among titles and file names");
     return empty("search", "Nothing found", `Try other words, or fewer filters.${unreviewed}`, byName);
   }
@@ -54,7 +56,10 @@ async function results(wanted, limit, onMore) {
   const more = hits.length === limit;
   return [
     h("p.muted", { role: "status" }, more ? `The best ${limit} passages` : count(hits.length, "passage")),
-    h("ol.rows.hits", hits.map((hit, index) => hitRow(hit, names[index], wanted))),
+    h(
+      "ol.rows.hits",
+      hits.map((hit, index) => hitRow(hit, names[index], wanted)),
+    ),
     more && limit < MOST_HITS && h("button.more", { onclick: onMore }, "Show more"),
   ];
 }
@@ -62,10 +67,12 @@ async function results(wanted, limit, onMore) {
 function hitRow(hit, entity, { q, mode }) {
   const inText = hit.matched === "text";
   const place = inText ? { file: hit.fileId, page: hit.page, q, mode, hit: passageId(hit) } : {};
-  const where = inText ? [hit.fileName !== hit.title && hit.fileName, `Page ${hit.page}`] : ["In the title, file names or notes"];
+  const where = inText
+    ? [hit.fileName !== hit.title && hit.fileName, `Page ${hit.page}`]
+    : ["In the title, file names or notes"];
   return h(
     "li",
-    thumbnail(hit.boxes.length && imageUrl(hit.versionId, hit.fileId, hit.page, 200)),
+    thumbnail(hit.boxes.length && imageUrl(hit.versionId, hit.fileId, hit.page, 200), hit.fileName),
     h(
       "div.grow",
       h("a.cover.clip", { href: url(`/app/documents/${hit.documentId}`, place) }, hit.title),
@@ -77,7 +84,10 @@ function hitRow(hit, entity, { q, mode }) {
 
 /** The stretch of the passage that holds the most matched text. */
 function snippet({ text, spans }) {
-  const held = (from) => spans.filter(([start, end]) => start >= from && end <= from + SNIPPET - LEAD).reduce((sum, [start, end]) => sum + end - start, 0);
+  const held = (from) =>
+    spans
+      .filter(([start, end]) => start >= from && end <= from + SNIPPET - LEAD)
+      .reduce((sum, [start, end]) => sum + end - start, 0);
   const best = spans.map(([start]) => start).reduce((a, b) => (held(b) > held(a) ? b : a), spans[0]?.[0] ?? 0);
   const units = unitsOf(text);
   const wordStart = (at) => at + Math.max(text.slice(at, at + 20).search(/\s/), 0);
@@ -92,17 +102,32 @@ async function standing() {
   if (!overview.documents) {
     if (!may("editor")) return empty("file", "No documents yet", "Those that you may see will appear here.");
     const add = h("button.primary", { onclick: () => addFiles() }, "Add files");
-    return empty("upload", "Add your first documents", "Drop scans, photos, PDFs or office files anywhere on this page.", add);
+    return empty(
+      "upload",
+      "Add your first documents",
+      "Drop scans, photos, PDFs or office files anywhere on this page.",
+      add,
+    );
   }
-  const figure = (value, label, href, tone = "") => h(`a.card.figure.${value ? tone : ""}`, { href }, h("strong", number(value ?? 0)), label);
+  const figure = (value, label, href, tone = "") =>
+    h(`a.card.figure.${value ? tone : ""}`, { href }, h("strong", number(value ?? 0)), label);
   const byState = (state) => url("/app/documents", { state });
   return [
     overview.waitingFor.map(({ detail }) => h("p.notice.warn", `Work is waiting. ${detail}`)),
     h(
       "div.figures",
       figure(overview.documents, "Documents", "/app/documents"),
-      figure(overview.versions.review_required, "Waiting for review", may("reviewer") ? "/app/review" : byState("review_required"), "warn"),
-      figure(underWay(overview), joined("Being read", overview.pagesWaiting && `${count(overview.pagesWaiting, "page")} left`), byState("indexing")),
+      figure(
+        overview.versions.review_required,
+        "Waiting for review",
+        may("reviewer") ? "/app/review" : byState("review_required"),
+        "warn",
+      ),
+      figure(
+        underWay(overview),
+        joined("Being read", overview.pagesWaiting && `${count(overview.pagesWaiting, "page")} left`),
+        byState("indexing"),
+      ),
       figure(overview.versions.failed, "Could not be read", byState("failed"), "bad"),
     ),
     h("h2", "Latest"),

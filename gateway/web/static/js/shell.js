@@ -19,9 +19,13 @@ export function drawShell(app) {
     view.main.focus();
   };
   view.name.textContent = user.name;
-  view.role.textContent = joined(words(user.role), user.scopes.length && `limited to ${count(user.scopes.length, "entity", "entities")}`);
+  view.role.textContent = joined(
+    words(user.role),
+    user.scopes.length && `limited to ${count(user.scopes.length, "entity", "entities")}`,
+  );
   view.theme.value = document.documentElement.dataset.theme;
-  view.theme.onchange = () => localStorage.setItem("deedbook:theme", (document.documentElement.dataset.theme = view.theme.value));
+  view.theme.onchange = () =>
+    localStorage.setItem("deedbook:theme", (document.documentElement.dataset.theme = view.theme.value));
   view.password.onclick = changePassword;
   view.signOut.onclick = signOut;
   view.add.onclick = () => addFiles();

@@ -1,36 +1,16 @@
 // The entities that documents link to.
 
-import { Problem, get, orMissing, put, remove, url } from "../core/api.js";
+import { url } from "../core/api.js";
 import { clone, h } from "../core/dom.js";
 import { words } from "../core/format.js";
 import { remember } from "../core/router.js";
-import { ask, confirm, setValues, valuesOf } from "../parts/dialogs.js";
-import { asFilter, entityName, entityPath, forgetNames } from "../parts/entities.js";
+import { confirm, setValues, valuesOf } from "../parts/dialogs.js";
+import { asFilter, editEntity, entityName, eraseEntity } from "../parts/entities.js";
 import { Listing, empty, onFilter, table } from "../parts/lists.js";
-
-function editEntity(entity) {
-  return ask("entity", {
-    values: entity,
-    prepare(view) {
-      view.identity.disabled = Boolean(entity);
-      if (entity) [view.heading.textContent, view.submit.textContent] = ["Edit the entity", "Save"];
-    },
-    async send({ name, parent, ...identity }) {
-      const path = entityPath(entity ?? { ...identity, id: identity.id.trim() });
-      const taken = !entity && (await get(path).catch(orMissing));
-      if (taken) throw new Problem(409, { detail: `${taken.name} has this id already. Choose another, or edit that one.` });
-      await put(path, { name, parent });
-    },
-  });
-}
 
 export async function entities({ query, signal, show }) {
   const view = clone("entities");
   const listing = new Listing(view.list, "/entities", draw);
-  const changed = () => {
-    forgetNames();
-    return listing.refresh();
-  };
 
   async function row(entity) {
     const erase = () =>
@@ -39,20 +19,28 @@ export async function entities({ query, signal, show }) {
         text: "Its name and its place under a parent are forgotten. Its documents stay.",
         action: "Erase",
         danger: true,
-        send: () => remove(entityPath(entity)),
-      }).then(changed);
+        send: () => eraseEntity(entity),
+      }).then(listing.refresh);
     return [
       h("a", { href: url("/app/documents", asFilter(entity)) }, entity.name),
       words(entity.type),
       h("code", entity.id),
       entity.parent && h("span", { title: entity.parent.id }, await entityName(entity.parent)),
-      h("div.row.end", h("button.small", { onclick: () => editEntity(entity).then(changed) }, "Edit"), h("button.small", { onclick: erase }, "Erase")),
+      h(
+        "div.row.end",
+        h("button.small", { onclick: () => editEntity(entity).then(listing.refresh) }, "Edit"),
+        h("button.small", { onclick: erase }, "Erase"),
+      ),
     ];
   }
 
   async function draw(items) {
     if (items.length) return table(["Name", "Type", "Id", "Under", ""], await Promise.all(items.map(row)));
-    return empty("home", "No entities found", "Entities are the properties, units, parties and contracts that documents link to.");
+    return empty(
+      "home",
+      "No entities found",
+      "Entities are the properties, units, parties and contracts that documents link to.",
+    );
   }
 
   function update() {
@@ -62,7 +50,7 @@ export async function entities({ query, signal, show }) {
   }
 
   setValues(view.form, query);
-  view.add.onclick = () => editEntity().then(changed);
+  view.add.onclick = () => editEntity().then(listing.refresh);
   onFilter(view.form, update, signal);
   await update();
   show(view.root, "Entities");

@@ -9,18 +9,35 @@ import { badge, facts, table } from "../parts/lists.js";
 
 const REFRESH_MS = 3000;
 const NOT_READY = 503;
-const NAMES = { ocr: "OCR", database: "Event store", vectors: "Vector index", embedding: "Embedding model", projections: "Read models" };
-const QUEUES = { extract: "Extraction", ocr: "OCR", index: "Indexing", rebuild: "Rebuilds", cleanup: "Clean-up", switch: "Model switch" };
+const NAMES = {
+  ocr: "OCR",
+  database: "Event store",
+  vectors: "Vector index",
+  embedding: "Embedding model",
+  projections: "Read models",
+};
+const QUEUES = {
+  extract: "Extraction",
+  ocr: "OCR",
+  index: "Indexing",
+  rebuild: "Rebuilds",
+  cleanup: "Clean-up",
+  switch: "Model switch",
+};
 
 function partRow([name, { ok, problem, figures }]) {
-  const figure = ([key, value]) => (key === "lag" ? (value ? `${count(value, "event")} behind` : "Up to date") : `${words(key)} ${number(value)}`);
+  const figure = ([key, value]) =>
+    key === "lag" ? (value ? `${count(value, "event")} behind` : "Up to date") : `${words(key)} ${number(value)}`;
   const state = ok ? badge("Well", "good") : badge("Not ready", "bad");
   return [NAMES[name] ?? words(name), state, problem?.detail ?? joined(...Object.entries(figures).map(figure))];
 }
 
 function queueTable(figures = {}) {
   const names = new Set([...Object.keys(QUEUES), ...Object.keys(figures).map((key) => key.split(".")[0])]);
-  const row = (name) => [QUEUES[name] ?? words(name), ...["interactive", "import"].map((lane) => number(figures[`${name}.${lane}`] ?? 0))];
+  const row = (name) => [
+    QUEUES[name] ?? words(name),
+    ...["interactive", "import"].map((lane) => number(figures[`${name}.${lane}`] ?? 0)),
+  ];
   return table(["Consumer", "Interactive lane", "Import lane"], [...names].map(row));
 }
 
@@ -28,7 +45,11 @@ function indexFacts({ serving, switch: change }) {
   return facts([
     ["Embedding model", serving.embeddingModel],
     ["Language", serving.language],
-    ["Switching to", change && `${change.to.embeddingModel} (${change.to.language}): ${number(change.completedDocuments)} of ${number(change.totalDocuments)}`],
+    [
+      "Switching to",
+      change &&
+        `${change.to.embeddingModel} (${change.to.language}): ${number(change.completedDocuments)} of ${number(change.totalDocuments)}`,
+    ],
     ["Waiting", change?.waitingFor?.detail],
   ]);
 }
@@ -42,7 +63,13 @@ export async function health({ signal, show }) {
       get("/admin/search-index").then(indexFacts, (error) => h("p.bad", error.message)),
     ]);
     const { queues, ...others } = parts;
-    refill(view.verdict, h(`p.notice.${ok ? "good" : "bad"}`, ok ? "Every part is well." : "A part is not ready. Work that needs it waits, and nothing is lost."));
+    refill(
+      view.verdict,
+      h(
+        `p.notice.${ok ? "good" : "bad"}`,
+        ok ? "Every part is well." : "A part is not ready. Work that needs it waits, and nothing is lost.",
+      ),
+    );
     refill(view.parts, table(["Part", "State", "Details"], Object.entries(others).map(partRow)));
     refill(view.queues, queues?.ok ? queueTable(queues.figures) : h("p.bad", "The queues cannot be counted just now."));
     refill(view.index, index);
@@ -55,6 +82,7 @@ export async function health({ signal, show }) {
   });
   await load();
   show(view.root, "Health");
-  const lost = (error) => refill(view.verdict, h("p.notice.bad", `${error.message} The figures below are the last that came.`));
+  const lost = (error) =>
+    refill(view.verdict, h("p.notice.bad", `${error.message} The figures below are the last that came.`));
   every(REFRESH_MS, () => load().catch(lost), signal);
 }

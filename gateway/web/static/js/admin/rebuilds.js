@@ -8,30 +8,66 @@ import { go } from "../core/router.js";
 import { confirm, onSubmit, once } from "../parts/dialogs.js";
 import { asFilter } from "../parts/entities.js";
 import { Listing, empty, table } from "../parts/lists.js";
-import { REBUILD, aboutRebuilds, documentLink, isRunning, optionsOf, progressOf, statusBadge } from "./runs.js";
+import { REBUILD, aboutRebuilds, isRunning, optionsOf, progressOf, statusBadge } from "./runs.js";
+import { documentLinks } from "./titles.js";
 
 function runTable(runs) {
-  if (!runs.length) return empty("turn", "No rebuilds yet", "A rebuild mends the search index from stored text. Search keeps answering meanwhile.");
+  if (!runs.length)
+    return empty(
+      "turn",
+      "No rebuilds yet",
+      "A rebuild mends the search index from stored text. Search keeps answering meanwhile.",
+    );
   const row = (run) => [
     h("a", { href: `/app/admin/rebuilds/${run.runId}` }, moment(run.createdAt)),
     statusBadge(run),
     optionsOf(run),
-    [joined(`${number(run.processedDocuments)} of ${number(run.totalDocuments)}`, run.failedDocuments && `${number(run.failedDocuments)} failed`), isRunning(run) && progressOf(run)],
+    [
+      joined(
+        `${number(run.processedDocuments)} of ${number(run.totalDocuments)}`,
+        run.failedDocuments && `${number(run.failedDocuments)} failed`,
+      ),
+      isRunning(run) && progressOf(run),
+    ],
     nameOf(run.startedBy),
   ];
   return table(["Started", "Status", "What", "Documents", "By"], runs.map(row));
 }
 
+function candidateList({ candidates, candidateDocuments }) {
+  const [list, documentLink] = [h("div"), documentLinks()];
+  const row = async (it) => [
+    await documentLink(it.documentId),
+    words(it.documentType),
+    it.pages,
+    size(it.size),
+    words(it.indexState),
+    it.needsOcr ? "Read again" : "Stored",
+  ];
+  const ontoggle = async () =>
+    fill(
+      list,
+      table(["Document", "Type", "Pages", "Size", "In the index", "Text"], await Promise.all(candidates.map(row))),
+    );
+  return h(
+    "details",
+    { ontoggle },
+    h("summary", candidateDocuments > candidates.length ? `The first ${candidates.length} documents` : "The documents"),
+    list,
+  );
+}
+
 function previewOf(preview, options) {
   const n = preview.candidateDocuments;
   const figure = (value, label) => h("div.figure", h("strong", number(value)), label);
-  const row = (it) => [documentLink(it.documentId), words(it.documentType), it.pages, size(it.size), words(it.indexState), it.needsOcr ? "Read again" : "Stored"];
   const send = async () => go(`/app/admin/rebuilds/${(await post(`${REBUILD}/start`, options)).runId}`);
   const risks = [
     options.deleteBeforeReindex && "Each document is missing from search until it is indexed again.",
-    preview.documentsNeedingOcr && `${count(preview.documentsNeedingOcr, "document is", "documents are")} read again, and text that differs waits for review.`,
+    preview.documentsNeedingOcr &&
+      `${count(preview.documentsNeedingOcr, "document is", "documents are")} read again, and text that differs waits for review.`,
   ].filter(Boolean);
-  const start = () => (risks.length ? confirm({ title: "Start the rebuild?", text: risks.join(" "), action: "Start", send }) : send());
+  const start = () =>
+    risks.length ? confirm({ title: "Start the rebuild?", text: risks.join(" "), action: "Start", send }) : send();
   return [
     h(
       "div.row.wrap.amounts",
@@ -42,10 +78,19 @@ function previewOf(preview, options) {
       figure(preview.skippedDocuments, "Skipped"),
       preview.overLimitDocuments > 0 && figure(preview.overLimitDocuments, "Over the limit"),
     ),
-    h("p.muted", joined(...Object.entries(preview.skipReasons).map(([reason, n]) => `${words(reason)}: ${number(n)}`), `Model: ${preview.embeddingModel}`)),
-    n > 0 && h("details", h("summary", n > preview.candidates.length ? `The first ${preview.candidates.length} documents` : "The documents"), table(["Document", "Type", "Pages", "Size", "In the index", "Text"], preview.candidates.map(row))),
+    h(
+      "p.muted",
+      joined(
+        ...Object.entries(preview.skipReasons).map(([reason, n]) => `${words(reason)}: ${number(n)}`),
+        `Model: ${preview.embeddingModel}`,
+      ),
+    ),
+    n > 0 && candidateList(preview),
     !preview.mayStart && h("p.notice.warn", "This server's DEEDBOOK_REBUILD setting does not let such a run start."),
-    preview.mayStart && (n ? h("div", h("button.primary", { onclick: once(start) }, `Rebuild ${count(n, "document")}`)) : h("p.notice.good", "There is nothing to rebuild with these options.")),
+    preview.mayStart &&
+      (n
+        ? h("div", h("button.primary", { onclick: once(start) }, `Rebuild ${count(n, "document")}`))
+        : h("p.notice.good", "There is nothing to rebuild with these options.")),
   ];
 }
 
@@ -58,10 +103,16 @@ export async function rebuilds({ signal, show }) {
   view.form.oninput = () => {
     edits++;
     view.preview.hidden = true;
-    for (const fields of view.form.querySelectorAll("[data-scope]")) fields.hidden = fields.disabled = fields.dataset.scope !== view.scope.value;
+    for (const fields of view.form.querySelectorAll("[data-scope]"))
+      fields.hidden = fields.disabled = fields.dataset.scope !== view.scope.value;
   };
   onSubmit(view, async ({ entity, maxDocuments, documentId, ...values }) => {
-    const options = { ...values, ...(entity && asFilter(entity)), documentId: documentId?.match(/[0-9a-f-]{36}/)[0], maxDocuments: Number(maxDocuments) || null };
+    const options = {
+      ...values,
+      ...(entity && asFilter(entity)),
+      documentId: documentId?.match(/[0-9a-f-]{36}/)[0],
+      maxDocuments: Number(maxDocuments) || null,
+    };
     const before = edits;
     const preview = await post(`${REBUILD}/preview`, options);
     fill(view.preview, previewOf(preview, options)).hidden = edits !== before;

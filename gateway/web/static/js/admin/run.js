@@ -2,55 +2,84 @@
 
 import { get, post } from "../core/api.js";
 import { clone, h, refill, say } from "../core/dom.js";
-import { duration, joined, moment, nameOf, number, words } from "../core/format.js";
+import { count, duration, joined, moment, nameOf, number, words } from "../core/format.js";
 import { every, follow } from "../core/live.js";
 import { go } from "../core/router.js";
 import { confirm, once } from "../parts/dialogs.js";
-import { Listing, facts, table } from "../parts/lists.js";
+import { Listing, badge, facts, table } from "../parts/lists.js";
 import { deskUrl } from "../review/next.js";
-import { REBUILD, aboutRebuilds, documentLink, isRunning, optionsOf, progressOf, statusBadge } from "./runs.js";
+import { REBUILD, aboutRebuilds, isRunning, optionsOf, progressOf, statusBadge } from "./runs.js";
+import { documentLinks } from "./titles.js";
 
 /** A run that waits for a dependency sends no message, and only its route says why. */
 const REFRESH_MS = 10000;
 
-function itemTable(items) {
-  const row = (item) => [
-    documentLink(item.documentId),
-    statusBadge(item),
+async function itemTable(items, run, documentLink) {
+  const row = async (item) => [
+    await documentLink(item.documentId),
+    item.status === "PENDING" && !isRunning(run) ? badge("Not reached") : statusBadge(item),
     item.status === "INDEXED" ? number(item.chunksCreated) : "",
-    item.ocrApplied ? "Yes" : "No",
+    item.finishedAt && (item.ocrApplied ? "Yes" : "No"),
     [
-      item.error ? `${words(item.error.part).replace("Ocr", "OCR")}: ${item.error.detail}` : item.skipReason && words(item.skipReason),
-      item.reviewVersionId && h("p", h("a", { href: deskUrl(item.reviewVersionId) }, "The new reading differs: review it")),
+      item.error
+        ? `${words(item.error.part).replace("Ocr", "OCR")}: ${item.error.detail}`
+        : item.skipReason && words(item.skipReason),
+      item.reviewVersionId &&
+        h("p", h("a", { href: deskUrl(item.reviewVersionId) }, "The new reading differs: review it")),
     ],
   ];
-  return items.length ? table(["Document", "Status", "Chunks", "OCR", "Note"], items.map(row)) : h("p.muted.blank", "No items of this kind.");
+  return items.length
+    ? table(["Document", "Status", "Chunks", "OCR", "Note"], await Promise.all(items.map(row)))
+    : h("p.muted.blank", "No items of this kind.");
 }
 
 export async function run({ id, signal, show }) {
   const view = clone("run");
   const path = `${REBUILD}/runs/${id}`;
-  const items = new Listing(view.items, `${path}/items`, itemTable, 25);
+  const documentLink = documentLinks();
+  const items = new Listing(view.items, `${path}/items`, (shown) => itemTable(shown, current, documentLink), 25);
   let current;
 
   async function load() {
-    [current] = await Promise.all([get(path), items.refresh()]);
+    current = await get(path);
+    await items.refresh();
     const { metrics } = current.summary;
     const figure = (value, label) => h("div.figure", h("strong", number(value)), label);
     view.what.textContent = optionsOf(current);
     view.cancel.hidden = !isRunning(current);
-    view.retry.hidden = isRunning(current) || !current.failedDocuments;
-    say(view.problem, current.error?.detail ?? (current.waitingFor && `The run is waiting. ${current.waitingFor.detail}`));
-    refill(view.state, statusBadge(current), h("span", `${number(current.processedDocuments)} of ${number(current.totalDocuments)} processed`));
+    view.retry.hidden = isRunning(current) || !(current.failedDocuments || current.status === "FAILED");
+    say(
+      view.problem,
+      current.error?.detail ?? (current.waitingFor && `The run is waiting. ${current.waitingFor.detail}`),
+    );
+    refill(
+      view.state,
+      statusBadge(current),
+      h("span", `${number(current.processedDocuments)} of ${number(current.totalDocuments)} processed`),
+    );
     refill(
       view.figures,
       progressOf(current),
-      h("div.row.wrap.amounts", figure(metrics.indexed, "Indexed"), figure(metrics.skipped, "Skipped"), figure(metrics.failed, "Failed"), figure(metrics.documentsPerMinute, "Documents a minute")),
+      h(
+        "div.row.wrap.amounts",
+        figure(metrics.indexed, "Indexed"),
+        figure(metrics.skipped, "Skipped"),
+        figure(metrics.failed, "Failed"),
+        figure(metrics.documentsPerMinute, "Documents a minute"),
+      ),
       facts([
         ["Started", `${moment(current.createdAt)} by ${nameOf(current.startedBy)}`],
-        ["Finished", current.finishedAt && joined(moment(current.finishedAt), `took ${duration(metrics.totalDurationMs)}`)],
+        [
+          "Finished",
+          current.finishedAt && joined(moment(current.finishedAt), `took ${duration(metrics.totalDurationMs)}`),
+        ],
+        ["Left for a later run", current.overLimitDocuments > 0 && count(current.overLimitDocuments, "document")],
         ["Cancelled by", current.cancelledBy && nameOf(current.cancelledBy)],
-        ["Failures", metrics.failed > 0 && `${number(metrics.ocrFailures)} in reading, ${number(metrics.indexingFailures)} in indexing`],
+        [
+          "Failures",
+          metrics.failed > 0 &&
+            `${number(metrics.ocrFailures)} in reading, ${number(metrics.indexingFailures)} in indexing`,
+        ],
         ["Retries", current.retryOf && h("a", { href: `/app/admin/rebuilds/${current.retryOf}` }, "An earlier run")],
       ]),
     );

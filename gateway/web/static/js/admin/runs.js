@@ -7,12 +7,18 @@ import { badge } from "../parts/lists.js";
 export const REBUILD = "/admin/vector-rebuild";
 
 const MODES = { missing_only: "Missing only", changed_only: "Missing or changed", full_rebuild: "Full rebuild" };
-const TONES = { RUNNING: "info", PROCESSING: "info", COMPLETED: "good", INDEXED: "good", COMPLETED_WITH_ERRORS: "warn", FAILED: "bad" };
+const TONES = {
+  RUNNING: "info",
+  PROCESSING: "info",
+  COMPLETED: "good",
+  INDEXED: "good",
+  COMPLETED_WITH_ERRORS: "warn",
+  FAILED: "bad",
+};
 
 export const aboutRebuilds = ({ type }) => type.startsWith("vector_rebuild.");
 export const isRunning = ({ status }) => status === "PENDING" || status === "RUNNING";
 export const statusBadge = ({ status }) => badge(words(status), TONES[status]);
-export const documentLink = (documentId) => h("a", { href: `/app/documents/${documentId}` }, h("code", documentId.slice(0, 8)));
 
 export function optionsOf({ options, retryOf }) {
   const scope = {
@@ -26,4 +32,8 @@ export function optionsOf({ options, retryOf }) {
 }
 
 export const progressOf = (run) =>
-  h("progress", { max: run.totalDocuments || 1, value: run.totalDocuments ? run.processedDocuments : 1, "aria-label": "Documents processed" });
+  h("progress", {
+    max: run.totalDocuments || 1,
+    value: run.totalDocuments ? run.processedDocuments : 1,
+    "aria-label": "Documents processed",
+  });

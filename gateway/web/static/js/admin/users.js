@@ -9,7 +9,12 @@ import { entityName, entityPath } from "../parts/entities.js";
 import { Listing, badge, table } from "../parts/lists.js";
 
 const pathOf = ({ userId }) => `/admin/users/${userId}`;
-const chip = (text, label, onclick) => h("span.chip", text, h("button.quiet", { type: "button", "aria-label": label, title: label, onclick }, icon("close")));
+const chip = (text, label, onclick) =>
+  h(
+    "span.chip",
+    text,
+    h("button.quiet", { type: "button", "aria-label": label, title: label, onclick }, icon("close")),
+  );
 
 function editUser(user) {
   const scopes = new Map(user?.scopes.map((scope) => [entityPath(scope), scope]));
@@ -20,7 +25,10 @@ function editUser(user) {
         const name = await entityName(scope);
         return chip(name, `Remove ${name}`, () => scopes.delete(key) && drawScopes());
       });
-      fill(view.scopes, scopes.size ? await Promise.all(drawn) : h("span.muted", "With none, they see every document."));
+      fill(
+        view.scopes,
+        scopes.size ? await Promise.all(drawn) : h("span.muted", "With none, they see every document."),
+      );
     }
     if (user) [view.heading.textContent, view.submit.textContent] = [`Edit ${user.name}`, "Save"];
     if (user?.hasPassword) view.password.placeholder = "Unchanged";
@@ -50,20 +58,26 @@ async function issueToken(user) {
       view.token.onfocus = () => view.token.select();
       // Browsers offer the clipboard only over HTTPS and on localhost.
       view.copy.hidden = !navigator.clipboard;
-      view.copy.onclick = () => navigator.clipboard.writeText(issued.token).then(() => (view.copy.textContent = "Copied"));
+      view.copy.onclick = () =>
+        navigator.clipboard.writeText(issued.token).then(() => (view.copy.textContent = "Copied"));
     },
   });
 }
 
 export async function users({ show }) {
   const view = clone("users");
-  const listing = new Listing(view.list, "/admin/users", async (users) => table(["Name", "Role", "Sees", "Tokens", ""], await Promise.all(users.map(row))), 100);
-  const end = (path, title, text, action) => confirm({ title, text, action, danger: true, send: () => remove(path) }).then(listing.refresh);
+  const listing = new Listing(
+    view.list,
+    "/admin/users",
+    async (users) => table(["Name", "Role", "Sees", "Tokens", ""], await Promise.all(users.map(row))),
+    100,
+  );
+  const end = (path, title, text, action) =>
+    confirm({ title, text, action, danger: true, send: () => remove(path) }).then(listing.refresh);
 
   async function row(user) {
-    const latest = () => listing.items.find(({ userId }) => userId === user.userId);
     const edit = async () => {
-      if (!(await editUser(latest()))) return;
+      if (!(await editUser(user))) return;
       if (user.userId === me.userId) return location.reload();
       toast("Saved. It holds at once.");
       await listing.refresh();
@@ -71,15 +85,30 @@ export async function users({ show }) {
     const token = ({ tokenId, label, createdAt }) => {
       const text = `It was issued ${ago(createdAt)}. Whatever uses it stops working at once.`;
       const revoke = () => end(`${pathOf(user)}/tokens/${tokenId}`, `Revoke ${label}?`, text, "Revoke");
-      return Object.assign(chip(label, `Revoke ${label}`, revoke), { id: tokenId });
+      return chip(label, `Revoke ${label}`, revoke);
     };
-    const erase = () => end(pathOf(user), `Erase ${user.name}?`, "They can no longer sign in. What they did stays in the audit stream, without their name.", "Erase for good");
+    const erase = () =>
+      end(
+        pathOf(user),
+        `Erase ${user.name}?`,
+        "They can no longer sign in. What they did stays in the audit stream, without their name.",
+        "Erase for good",
+      );
     return [
-      [h("strong", user.name), " ", user.userId === me.userId && badge("You"), !user.hasPassword && h("p.muted", "No password")],
+      [
+        h("strong", user.name),
+        " ",
+        user.userId === me.userId && badge("You"),
+        !user.hasPassword && h("p.muted", "No password"),
+      ],
       words(user.role),
       (await Promise.all(user.scopes.map(entityName))).join(", ") || "Everything",
-      h("div.row.wrap", user.tokens.map(token), h("button.small.quiet", { onclick: () => issueToken(user).then(listing.refresh) }, icon("plus"), "New token")),
-      h("div.row.end", { id: user.userId }, h("button.small", { onclick: edit }, "Edit"), h("button.small", { onclick: erase }, "Erase")),
+      h(
+        "div.row.wrap",
+        user.tokens.map(token),
+        h("button.small.quiet", { onclick: () => issueToken(user).then(listing.refresh) }, icon("plus"), "New token"),
+      ),
+      h("div.row.end", h("button.small", { onclick: edit }, "Edit"), h("button.small", { onclick: erase }, "Erase")),
     ];
   }
 

@@ -9,7 +9,8 @@ export class Problem extends Error {
   }
 }
 
-const unreachable = () => new Problem(0, { detail: "The server cannot be reached. Check the connection and try again." });
+const unreachable = () =>
+  new Problem(0, { detail: "The server cannot be reached. Check the connection and try again." });
 
 /** An address with a query. Empty values are left out. */
 export function url(path, query = {}) {

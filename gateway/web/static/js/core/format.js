@@ -9,7 +9,10 @@ export const nameOf = (actor) => actor?.name ?? "An erased user";
 
 /** `WAITING_FOR_SUPPLIER` and `chunksCreated` as words. */
 export function words(code) {
-  const spaced = code.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_.]/g, " ").toLowerCase();
+  const spaced = code
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[_.]/g, " ")
+    .toLowerCase();
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
 
@@ -18,7 +21,12 @@ export function size(bytes) {
 }
 
 export function duration(ms) {
-  const units = [[864e5, "day"], [36e5, "hour"], [6e4, "minute"], [1e3, "second"]];
+  const units = [
+    [864e5, "day"],
+    [36e5, "hour"],
+    [6e4, "minute"],
+    [1e3, "second"],
+  ];
   const [length, unit] = units.find(([length]) => ms >= length) ?? [];
   return unit ? count(Math.floor(ms / length), unit) : "under a second";
 }

@@ -5,7 +5,6 @@ import { Problem, get } from "./api.js";
 const POLL_MS = 2000;
 const QUIET_MS = 700;
 const LONGEST_WAIT_MS = 15000;
-const POLICY_VIOLATION = 1008;
 const news = new EventTarget();
 
 export function connect(onChange) {
@@ -20,19 +19,24 @@ export function connect(onChange) {
       missed();
     };
     socket.onmessage = ({ data }) => news.dispatchEvent(new CustomEvent("message", { detail: JSON.parse(data) }));
-    socket.onclose = ({ code }) => {
+    socket.onclose = () => {
       onChange(false);
-      // Not at once: after a change of password, the new cookie is still on its way.
-      if (code === POLICY_VIOLATION) setTimeout(() => get("/auth/validate").catch(ignoreProblem), POLL_MS);
-      setTimeout(open, Math.min(500 * 2 ** failures++, LONGEST_WAIT_MS));
+      openLater();
     };
+  }
+
+  // A refused socket does not say why, so the session is checked first. That waits a moment,
+  // since after a change of password the new cookie is still on its way.
+  function openLater() {
+    setTimeout(() => get("/auth/validate").then(open, openLater), Math.min(1000 * 2 ** failures++, LONGEST_WAIT_MS));
   }
 
   open();
   setInterval(() => failures && !document.hidden && missed(), POLL_MS);
 }
 
-export const onMessage = (listener, signal) => news.addEventListener("message", (it) => listener(it.detail), { signal });
+export const onMessage = (listener, signal) =>
+  news.addEventListener("message", (it) => listener(it.detail), { signal });
 
 /** Called whenever messages may have been lost: every few seconds while the socket is down, and when it opens. */
 export const onMissed = (listener, signal) => news.addEventListener("missed", listener, { signal });
@@ -68,5 +72,8 @@ export const aboutDocuments = (message) => /^(ingestion|document)\./.test(messag
 
 /** For what the socket says nothing about. */
 export function every(ms, refresh, signal) {
-  const timer = setInterval(() => (signal.aborted ? clearInterval(timer) : document.hidden || refresh().catch(ignoreProblem)), ms);
+  const timer = setInterval(
+    () => (signal.aborted ? clearInterval(timer) : document.hidden || refresh().catch(ignoreProblem)),
+    ms,
+  );
 }

@@ -67,7 +67,8 @@ export async function render() {
 
 function markCurrent() {
   const links = (nav) => [...nav.querySelectorAll("a")];
-  const leads = (link) => (link.pathname === "/" ? location.pathname === "/" : location.pathname.startsWith(link.pathname));
+  const leads = (link) =>
+    link.pathname === "/" ? location.pathname === "/" : location.pathname.startsWith(link.pathname);
   for (const nav of document.querySelectorAll("nav")) {
     const current = links(nav).find((link) => link.href === location.href) ?? links(nav).find(leads);
     for (const link of links(nav)) link.ariaCurrent = link === current ? "page" : null;

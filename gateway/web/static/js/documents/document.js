@@ -29,12 +29,20 @@ export async function documentPage({ id, query, signal, show }) {
     [item, versions] = await Promise.all([get(path), getAll(`${path}/versions`)]);
     const kept = versions.filter(({ state }) => !state.startsWith("purg"));
     const before = shown;
-    shown = [query.version, item.activeVersionId].map((wanted) => kept.find(({ versionId }) => versionId === wanted)).find(Boolean) ?? kept.at(-1);
+    shown =
+      [query.version, item.activeVersionId]
+        .map((wanted) => kept.find(({ versionId }) => versionId === wanted))
+        .find(Boolean) ?? kept.at(-1);
     if (shown && (shown.versionId !== before?.versionId || shown.contentSha256 !== before.contentSha256)) {
       pages = showPages(view, shown, pages?.place() ?? { fileId: query.file, page: Number(query.page) }, passage);
     }
     view.title.textContent = item.title;
-    refill(view.about, shown && stateBadge(shown), h("span", joined(words(item.documentType), shown && count(shown.totalPages, "page"))), entityLink(item));
+    refill(
+      view.about,
+      shown && stateBadge(shown),
+      h("span", joined(words(item.documentType), shown && count(shown.totalPages, "page"))),
+      entityLink(item),
+    );
     refill(view.notices, notices(item, kept.at(-1), shown));
     refill(view.facts, details(item, shown));
     refill(view.versionList, versionList(item, versions, shown, load));
@@ -52,7 +60,8 @@ export async function documentPage({ id, query, signal, show }) {
   view.edit.onclick = () => editDetails(path, item).then(load);
   view.upload.onclick = () => view.files.click();
   view.files.onchange = () => {
-    if (view.files.files.length) enqueue(`${path}/versions`, [[...view.files.files]], { expectedActiveVersionId: item.activeVersionId });
+    if (view.files.files.length)
+      enqueue(`${path}/versions`, [[...view.files.files]], { expectedActiveVersionId: item.activeVersionId });
     view.files.value = "";
   };
   view.erase.onclick = () =>
@@ -79,8 +88,8 @@ export async function documentPage({ id, query, signal, show }) {
 
 function entityLink(item) {
   if (!item.entityId) return null;
-  const isRequest = item.entityType === "maintenance_request";
-  const href = isRequest ? `/app/maintenance/${encodeURIComponent(item.entityId)}` : url("/app/documents", asFilter(asEntity(item)));
+  const isRequest = item.entityType === "maintenance_request" && /^[0-9a-f-]{36}$/.test(item.entityId);
+  const href = isRequest ? `/app/maintenance/${item.entityId}` : url("/app/documents", asFilter(asEntity(item)));
   return h("a", { href }, item.entityName ?? item.entityId);
 }
 
@@ -91,19 +100,43 @@ function notices(item, latest, shown) {
   const notice = (tone, text, action) => h(`div.notice.row.${tone}`, h("span.grow", text), action);
   const retry = once(() => post(`/ingestions/${latest.versionId}/retry`));
   return [
-    isUnderWay(latest) && notice("info", `${it}: ${describe(latest).text.toLowerCase()}. ${latest.waitingFor?.detail ?? ""}`),
+    isUnderWay(latest) &&
+      notice("info", `${it}: ${describe(latest).text.toLowerCase()}. ${latest.waitingFor?.detail ?? ""}`),
     latest.state === "review_required" &&
-      notice("warn", `${it} is not searchable until its text is reviewed.`, may("reviewer") && h("a.button.small", { href: `${deskUrl(latest.versionId)}?mend` }, "Review it")),
+      notice(
+        "warn",
+        `${it} is not searchable until its text is reviewed.`,
+        may("reviewer") && h("a.button.small", { href: `${deskUrl(latest.versionId)}?mend` }, "Review it"),
+      ),
     latest.error &&
-      notice("bad", `${it} ${latest.state === "rejected" ? "was rejected" : "failed"}: ${latest.error.detail}`, may("editor") && h("button.small", { onclick: retry }, "Read it again")),
-    item.activeVersionId && shown.versionId !== item.activeVersionId &&
-      notice("", `You are looking at version ${shown.number}, which is not the active one.`, h("a.button.small", { href: location.pathname }, "Show the active one")),
+      !(latest.revises && latest.state === "rejected") &&
+      notice(
+        "bad",
+        `${it} ${latest.state === "rejected" ? "was rejected" : "failed"}: ${latest.error.detail}`,
+        may("editor") && h("button.small", { onclick: retry }, "Read it again"),
+      ),
+    item.activeVersionId &&
+      shown.versionId !== item.activeVersionId &&
+      notice(
+        "",
+        `You are looking at version ${shown.number}, which is not the active one.`,
+        h("a.button.small", { href: location.pathname }, "Show the active one"),
+      ),
   ];
 }
 
 function details(item, version) {
   const download = (file) =>
-    h("li.row", h("div.grow", h("p", file.fileName), h("p.muted", joined(count(file.pages, "page"), size(file.size)))), h("a.button.small", { href: file.originalUrl, download: true, "aria-label": `Download ${file.fileName}` }, icon("download"), "Download"));
+    h(
+      "li.row",
+      h("div.grow", h("p", file.fileName), h("p.muted", joined(count(file.pages, "page"), size(file.size)))),
+      h(
+        "a.button.small",
+        { href: file.originalUrl, download: true, "aria-label": `Download ${file.fileName}` },
+        icon("download"),
+        "Download",
+      ),
+    );
   return [
     facts([
       ["Type", words(item.documentType)],
@@ -113,7 +146,11 @@ function details(item, version) {
       ["Reviewed by", version?.reviewer && nameOf(version.reviewer)],
     ]),
     version && [h("h2", `Files of version ${version.number}`), h("ul.stack", version.files.map(download))],
-    version?.contentSha256 && h("p", h("a", { href: `/ingestions/${version.versionId}/text`, download: `${item.title}.txt` }, "Download the text")),
+    version?.contentSha256 &&
+      h(
+        "p",
+        h("a", { href: `/ingestions/${version.versionId}/text`, download: `${item.title}.txt` }, "Download the text"),
+      ),
   ];
 }
 
@@ -124,7 +161,10 @@ function editDetails(path, item) {
     send({ entity, ...values }) {
       const changed = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== item[name]));
       const link = asFilter(entity);
-      return patch(path, { ...changed, ...((link.entityType !== item.entityType || link.entityId !== item.entityId) && link) });
+      return patch(path, {
+        ...changed,
+        ...((link.entityType !== item.entityType || link.entityId !== item.entityId) && link),
+      });
     },
   });
 }

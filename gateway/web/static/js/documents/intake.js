@@ -30,13 +30,18 @@ export async function addFiles(dropped = []) {
     addToDialog = (more) => {
       for (const file of more) files.push(file);
       const rest = files.length - LISTED;
-      const names = files.slice(0, LISTED).map((file) => h("li.row", h("span.grow.clip", file.name), h("span.muted", size(file.size))));
+      const names = files
+        .slice(0, LISTED)
+        .map((file) => h("li.row", h("span.grow.clip", file.name), h("span.muted", size(file.size))));
       fill(view.chosen, names, rest > 0 && h("li.muted", `and ${count(rest, "more file")}`)).hidden = !files.length;
       view.together.hidden = files.length < 2 || files.length > MAX_FILES;
       view.submit.textContent = files.length ? `Add ${count(files.length, "file")}` : "Add";
       if (files.length) view.submit.focus();
     };
-    for (const [button, input] of [[view.pickFiles, view.files], [view.pickFolder, view.folder]]) {
+    for (const [button, input] of [
+      [view.pickFiles, view.files],
+      [view.pickFolder, view.folder],
+    ]) {
       button.onclick = () => input.click();
       input.onchange = () => {
         const chosen = [...input.files].filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isLitter));
@@ -65,7 +70,7 @@ async function filesUnder(entry) {
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const [reader, found] = [entry.createReader(), []];
   // A reader gives a hundred entries at a time, and none when it has finished.
-  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;) {
     found.push(await Promise.all(batch.filter(({ name }) => !isLitter(name)).map(filesUnder)));
   }
   return found.flat(2);
@@ -86,7 +91,8 @@ export function acceptDrops(overlay) {
     event.preventDefault();
     overlay.hidden = true;
     const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file");
-    const filesOf = (item) => (item.webkitGetAsEntry()?.isDirectory ? filesUnder(item.webkitGetAsEntry()) : item.getAsFile());
+    const filesOf = (item) =>
+      item.webkitGetAsEntry()?.isDirectory ? filesUnder(item.webkitGetAsEntry()) : item.getAsFile();
     const files = (await Promise.all(items.map(filesOf))).flat().sort(byName);
     (addToDialog ?? addFiles)(files);
   });

@@ -11,14 +11,20 @@ import { Listing, empty, onFilter } from "../parts/lists.js";
 import { addFiles } from "./intake.js";
 import { stateBadge, thumbnail } from "./states.js";
 
-export function documentCards(items) {
+/** `state` is the latest version's. Once another is active, it matters only if that version still needs someone. */
+function cardBadge(item) {
+  const settled = ["active", "ready", "superseded", "rejected"].includes(item.state);
+  return !(item.activeVersionId && settled) && stateBadge(item);
+}
+
+export function documentCards(items, { linked = true } = {}) {
   const card = (item) =>
     h(
       "li.card",
       thumbnail(item.thumbnailUrl?.replace(/width=\d+/, "width=400"), item.fileNames[0]),
-      item.state !== "active" && stateBadge(item),
+      cardBadge(item),
       h("a.cover.clip", { href: `/app/documents/${item.documentId}`, title: item.title }, item.title),
-      h("p.muted.clip", joined(words(item.documentType), item.entityName ?? item.entityId)),
+      h("p.muted.clip", joined(words(item.documentType), linked && (item.entityName ?? item.entityId))),
       h("p.muted", time(item.createdAt)),
     );
   return h("ul.cards", items.map(card));
@@ -33,8 +39,20 @@ export async function documents({ query, signal, show }) {
   function draw(items) {
     if (items.length) return documentCards(items);
     const add = may("editor") && h("button.primary", { onclick: () => addFiles() }, "Add files");
-    if (!Object.values(listing.query).some(Boolean)) return empty("file", "No documents yet", add ? "Drop files or a folder anywhere on this page." : "Those that you may see will appear here.", add);
-    return empty("file", "No documents match", "This list looks at titles and file names. Search looks inside the text.", h("a.button", { href: "/app/documents" }, "Clear the filters"));
+    const { entityType, entityId, ...others } = listing.query;
+    if (!Object.values(others).some(Boolean))
+      return empty(
+        "file",
+        entityType && entityId ? "Nothing is linked to this yet" : "No documents yet",
+        add ? "Drop files or a folder anywhere on this page." : "Those that you may see will appear here.",
+        add,
+      );
+    return empty(
+      "file",
+      "No documents match",
+      "This list looks at titles and file names. Search looks inside the text.",
+      h("a.button", { href: "/app/documents" }, "Clear the filters"),
+    );
   }
 
   function update() {

@@ -17,7 +17,8 @@ export function showPages(view, version, start, passage) {
   let current;
 
   async function pageOf({ fileId, page }) {
-    if (version.contentSha256) return (await get(`/ingestions/${version.versionId}/pages`, { fileId, page })).files[0].pages[0];
+    if (version.contentSha256)
+      return (await get(`/ingestions/${version.versionId}/pages`, { fileId, page })).files[0].pages[0];
     const file = version.files.find((it) => it.fileId === fileId);
     return { imageUrl: hasImages(file) && imageUrl(version.versionId, fileId, page), lines: null };
   }
@@ -28,18 +29,34 @@ export function showPages(view, version, start, passage) {
     if (sheet !== current || !view.scan.contains(viewer.root)) return;
     viewer.show(index, page);
     view.root.classList.toggle("textual", !page.imageUrl);
-    if (!page.lines) return fill(view.lines, empty("review", "No trusted text yet", "Text appears here once it is read and, for a scan, reviewed."));
-    if (!page.lines.length) return fill(view.lines, empty("file", "No text on this page", "The document is still found by its title and notes."));
+    if (!page.lines)
+      return fill(
+        view.lines,
+        empty("review", "No trusted text yet", "Text appears here once it is read and, for a scan, reviewed."),
+      );
+    if (!page.lines.length)
+      return fill(
+        view.lines,
+        empty("file", "No text on this page", "The document is still found by its title and notes."),
+      );
 
     const found = isAt(sheet, passage) && passage.versionId === version.versionId ? passage : null;
-    const isIn = (line) => found && (line.box ? found.boxes.some((box) => holdsCentre(box, line.box)) : found.text.includes(line.text) || line.text.includes(found.text));
-    const lines = page.lines.map((line) => ({ ...line, isIn: isIn(line), spans: isIn(line) ? termSpans(line.text, found.terms) : [] }));
+    const isIn = (line) =>
+      found &&
+      (line.box
+        ? found.boxes.some((box) => holdsCentre(box, line.box))
+        : found.text.includes(line.text) || line.text.includes(found.text));
+    const lines = page.lines.map((line) => ({
+      ...line,
+      isIn: isIn(line),
+      spans: isIn(line) ? termSpans(line.text, found.terms) : [],
+    }));
     const matched = lines.filter(({ spans }) => spans.length);
     const item = (line) => h(`li.${line.isIn ? "found" : ""}`, h("span", marked(line.text, line.spans)));
     fill(view.lines, h("ol.lines", lines.map(item))).scrollTop = 0;
     if (!found) return;
     viewer.outline([
-      { box: found.boxes.length && around(found.boxes), kind: "passage.current" },
+      { box: found.boxes.length > 0 && around(found.boxes), kind: "passage.current" },
       ...matched.map(({ box }, i) => ({ box, kind: i ? "match" : "match.current" })),
     ]);
     const first = view.lines.querySelector("mark") ?? view.lines.querySelector(".found");
@@ -47,6 +64,11 @@ export function showPages(view, version, start, passage) {
   }
 
   fill(view.scan, viewer.root);
-  open(Math.max(sheets.findIndex((sheet) => isAt(sheet, start)), 0));
+  open(
+    Math.max(
+      sheets.findIndex((sheet) => isAt(sheet, start)),
+      0,
+    ),
+  );
   return { place: () => current };
 }

@@ -3,7 +3,8 @@
 import { get } from "../core/api.js";
 import { unitsOf } from "../core/format.js";
 
-export const passageId = ({ text }) => [...text].reduce((sum, it) => (sum * 31 + it.codePointAt(0)) >>> 0, 0).toString(36);
+export const passageId = ({ text }) =>
+  [...text].reduce((sum, it) => (sum * 31 + it.codePointAt(0)) >>> 0, 0).toString(36);
 
 /** `{fileId, page, text, boxes, terms}`, or null if the query no longer finds that page. */
 export async function findPassage(documentId, { q, mode, file, page, hit }) {

@@ -43,6 +43,7 @@ export function thumbnailOf({ versionId, files }) {
 
 /** With no address, or if the image cannot be drawn, an icon and the file's extension stand in. */
 export function thumbnail(address, fileName = "") {
-  const image = address && h("img", { loading: "lazy", alt: "", src: address, onerror: ({ target }) => target.remove() });
-  return h("div.thumb", icon("file"), h("small", fileName.match(/\.(\w{1,4})$/)?.[1]), image || null);
+  const image =
+    Boolean(address) && h("img", { loading: "lazy", alt: "", src: address, onerror: ({ target }) => target.remove() });
+  return h("div.thumb", icon("file"), h("small", fileName.match(/\.(\w{1,4})$/)?.[1]), image);
 }

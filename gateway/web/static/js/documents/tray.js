@@ -10,21 +10,27 @@ import { changes, followUploads, forget, isBusy, retry, uploads } from "./upload
 const MOST_ROWS = 30;
 const DRAW_MS = 120;
 
-const problemOf = (upload) => upload.problem?.message ?? (upload.version?.state === "failed" && (upload.version.error?.detail ?? "Failed"));
+const problemOf = (upload) =>
+  upload.problem?.message ?? (upload.version?.state === "failed" && (upload.version.error?.detail ?? "Failed"));
 const mayPass = ({ problem }) => problem && (problem.status === 0 || problem.status >= 500);
 
 function row(upload) {
   const { name, stage, version } = upload;
   const problem = problemOf(upload);
-  const state = version ? describe(version).text : { waiting: "Waiting", sending: "Sending", refused: "Not added" }[stage];
-  const share = stage === "sending" ? upload.sent : version?.phase === "ocr" ? version.completedPages / version.totalPages : null;
+  const state = version
+    ? describe(version).text
+    : { waiting: "Waiting", sending: "Sending", refused: "Not added" }[stage];
+  const share =
+    stage === "sending" ? upload.sent : version?.phase === "ocr" ? version.completedPages / version.totalPages : null;
   const toReview = version?.state === "review_required" && may("reviewer");
   return h(
     "li",
     h(
       "div.row",
       version ? h("a.grow.clip", { href: `/app/documents/${version.documentId}` }, name) : h("span.grow.clip", name),
-      toReview ? h("a.button.small", { href: deskUrl(version.versionId) }, "Review") : h("span.muted", upload.known ? "Already here" : state),
+      toReview
+        ? h("a.button.small", { href: deskUrl(version.versionId) }, "Review")
+        : h("span.muted", upload.known ? "Already here" : state),
     ),
     isBusy(upload) && stage !== "waiting" && h("progress", { value: share || null, "aria-label": state }),
     problem ? h("p.bad", problem) : isBusy(upload) && version?.waitingFor && h("p.muted", version.waitingFor.detail),
@@ -51,7 +57,9 @@ export function startTray(view) {
     );
     view.trayStop.hidden = !unsent.some(({ stage }) => stage === "waiting");
     view.trayClose.hidden = unsent.length > 0;
-    const again = uploads.some(mayPass) && h("li", h("button.small", { onclick: () => uploads.filter(mayPass).forEach(retry) }, "Try again"));
+    const again =
+      uploads.some(mayPass) &&
+      h("li", h("button.small", { onclick: () => uploads.filter(mayPass).forEach(retry) }, "Try again"));
     refill(view.trayList, again, shown.map(row));
   }
 

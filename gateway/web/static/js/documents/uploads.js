@@ -18,7 +18,6 @@ const stale = new Set();
 let sending = 0;
 
 const changed = () => changes.dispatchEvent(new Event("change"));
-export const isSending = () => sending > 0;
 export const isBusy = ({ stage, version }) => (stage === "sent" ? isUnderWay(version) : stage !== "refused");
 
 /** Each of `groups` is the files of one request. */
@@ -77,11 +76,16 @@ async function send(upload) {
 async function requireSendable(files) {
   for (const file of files) {
     if (file.size > MAX_FILE_MIB * 2 ** 20) {
-      throw new Problem(413, { detail: `${file.name} is larger than ${MAX_FILE_MIB} MiB. Split it, or ask for a higher limit.` });
+      throw new Problem(413, {
+        detail: `${file.name} is larger than ${MAX_FILE_MIB} MiB. Split it, or ask for a higher limit.`,
+      });
     }
-    await file.slice(0, 1).arrayBuffer().catch(() => {
-      throw new Problem(400, { detail: `${file.name} has been moved or changed since it was chosen. Add it again.` });
-    });
+    await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        throw new Problem(400, { detail: `${file.name} has been moved or changed since it was chosen. Add it again.` });
+      });
   }
 }
 
@@ -95,7 +99,7 @@ export function followUploads() {
     changed();
   });
   onMissed(() => uploads.forEach((upload) => upload.version && isBusy(upload) && stale.add(upload)));
-  addEventListener("beforeunload", (event) => isSending() && event.preventDefault());
+  addEventListener("beforeunload", (event) => sending > 0 && event.preventDefault());
   lookAtStale();
 }
 

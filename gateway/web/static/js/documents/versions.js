@@ -30,7 +30,10 @@ async function compare(a, b) {
   const pair = [a, b].sort((x, y) => x.number - y.number);
   const texts = await Promise.all(pair.map(({ versionId }) => get(`/ingestions/${versionId}/text`)));
   const titles = pair.map(({ number, state }) => `Version ${number}${state === "active" ? ", active" : ""}`);
-  const content = texts[0] === texts[1] ? h("p", `Versions ${pair[0].number} and ${pair[1].number} have the same text.`) : compareLines(titles, ...texts);
+  const content =
+    texts[0] === texts[1]
+      ? h("p", `Versions ${pair[0].number} and ${pair[1].number} have the same text.`)
+      : compareLines(titles, ...texts);
   await ask("compare", { prepare: (view) => fill(view.texts, content) });
 }
 
@@ -43,7 +46,8 @@ export function versionList(item, versions, shown, reload) {
     const others = versions.filter((other) => other !== version && hasText(other));
     const other = others.find((it) => it.state === "active") ?? others.at(-1);
     const source = versions.find((it) => it.versionId === version.revises);
-    const activate = () => post(`${pathOf(version)}/activate`, { expectedActiveVersionId: item.activeVersionId }).finally(reload);
+    const activate = () =>
+      post(`${pathOf(version)}/activate`, { expectedActiveVersionId: item.activeVersionId }).finally(reload);
     const purge = () =>
       confirm({
         title: `Erase version ${number}?`,
@@ -58,18 +62,34 @@ export function versionList(item, versions, shown, reload) {
       h("div.row", h("strong.grow", `Version ${number}`), stateBadge(version)),
       h(
         "div.muted",
-        h("p.clip", source ? `A revision of version ${source.number}` : version.files.map((file) => file.fileName).join(", ")),
-        h("p", joined(moment(version.createdAt), nameOf(version.uploader), version.reviewer && `reviewed by ${nameOf(version.reviewer)}`)),
+        h(
+          "p.clip",
+          source ? `A revision of version ${source.number}` : version.files.map((file) => file.fileName).join(", "),
+        ),
+        h(
+          "p",
+          joined(
+            moment(version.createdAt),
+            nameOf(version.uploader),
+            version.reviewer && `reviewed by ${nameOf(version.reviewer)}`,
+          ),
+        ),
         h("p", version.error?.detail ?? (state === "ready" && HOLDS[version.heldBecause])),
       ),
       h(
         "div.row.wrap",
-        !gone && version !== shown && h("a.button.small", { href: url(location.pathname, { version: versionId, tab: "versions" }) }, "View"),
-        state === "review_required" && may("reviewer") && h("a.button.small", { href: `${deskUrl(versionId)}?mend` }, "Review"),
+        !gone &&
+          version !== shown &&
+          h("a.button.small", { href: url(location.pathname, { version: versionId, tab: "versions" }) }, "View"),
+        state === "review_required" &&
+          may("reviewer") &&
+          h("a.button.small", { href: `${deskUrl(versionId)}?mend` }, "Review"),
         hasText(version) && other && button(`Compare with ${other.number}`, () => compare(version, other)),
         may("editor") && state === "ready" && button("Activate", activate),
         may("editor") && state === "superseded" && button("Roll back to this", activate),
-        may("editor") && ["failed", "rejected"].includes(state) && button("Read it again", () => post(`/ingestions/${versionId}/retry`).finally(reload)),
+        may("editor") &&
+          ["failed", "rejected"].includes(state) &&
+          button("Read it again", () => post(`/ingestions/${versionId}/retry`).finally(reload)),
         may("admin") && !gone && state !== "active" && button("Erase", purge),
       ),
     );

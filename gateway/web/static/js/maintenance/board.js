@@ -9,28 +9,42 @@ import { setValues, valuesOf } from "../parts/dialogs.js";
 import { Listing, onFilter } from "../parts/lists.js";
 import { openRequest, setStatus } from "./forms.js";
 import { money } from "./money.js";
-import { REFRESH_MS, STATUSES, named, placeOf, priorityBadge, titleOf } from "./summary.js";
+import { REFRESH_MS, STATUSES, byUrgency, named, placeOf, priorityBadge, titleOf } from "./summary.js";
 
 export async function board({ query, signal, show }) {
   const view = clone("board");
   const entity = (type, id) => id && { type, id };
-  setValues(view.form, { ...query, property: entity("property", query.propertyId), assignee: entity("party", query.assignedPartyId) });
+  setValues(view.form, {
+    ...query,
+    property: entity("property", query.propertyId),
+    assignee: entity("party", query.assignedPartyId),
+  });
   let dragged = null;
 
   function card(request) {
     const cost = request.finalCost ?? request.estimatedCost;
     const ondragstart = () => {
-      dragged = columns.flatMap(({ listing }) => listing.items).find(({ requestId }) => requestId === request.requestId);
-      for (const { status, element } of columns) element.classList.toggle("accepts", dragged.nextStatuses.includes(status));
+      dragged = request;
+      for (const { status, element } of columns)
+        element.classList.toggle("accepts", dragged.nextStatuses.includes(status));
     };
     const ondragend = () => columns.forEach(({ element }) => element.classList.remove("accepts"));
     return h(
       "li.card",
       may("editor") ? { ondragstart, ondragend } : {},
-      h("div.row", priorityBadge(request), h("span.grow"), h("span.muted", time(request.closedAt ?? request.createdAt))),
+      h(
+        "div.row",
+        priorityBadge(request),
+        h("span.grow"),
+        h("span.muted", time(request.closedAt ?? request.createdAt)),
+      ),
       h("a.cover", { href: `/app/maintenance/${request.requestId}` }, titleOf(request)),
       h("p.muted", placeOf(request)),
-      h("div.row.muted", h("span.grow.clip", named(request, "assignedPartyId") ?? "Not assigned"), cost && money(cost, request.currency)),
+      h(
+        "div.row.muted",
+        h("span.grow.clip", named(request, "assignedPartyId") ?? "Not assigned"),
+        cost && money(cost, request.currency),
+      ),
     );
   }
 
@@ -39,7 +53,9 @@ export async function board({ query, signal, show }) {
     const element = h("section.column", { "aria-label": words(status) }, h("h2", words(status), " ", total), list);
     const draw = (requests) => {
       total.textContent = requests.length + (listing.more.hidden ? "" : "+");
-      return requests.length ? h("ul.stack", requests.map(card)) : h("p.muted.blank", status === "OPEN" ? "Nothing is waiting for work" : "None");
+      return requests.length
+        ? h("ul.stack", requests.toSorted(byUrgency).map(card))
+        : h("p.muted.blank", status === "OPEN" ? "Nothing is waiting for work" : "None");
     };
     const listing = new Listing(list, "/maintenance-requests", draw, 20);
     element.ondragover = (event) => void (element.classList.contains("accepts") && event.preventDefault());
@@ -63,7 +79,10 @@ export async function board({ query, signal, show }) {
     const opened = await openRequest({ propertyId: valuesOf(view.form).property?.id });
     if (opened) await go(`/app/maintenance/${opened.requestId}`);
   };
-  fill(view.columns, columns.map(({ element }) => element));
+  fill(
+    view.columns,
+    columns.map(({ element }) => element),
+  );
   onFilter(view.form, update, signal);
   await update();
   show(view.root, "Maintenance");

@@ -6,15 +6,29 @@ import { words } from "../core/format.js";
 import { ask } from "../parts/dialogs.js";
 import { parseAmount } from "./money.js";
 
-const PICKERS = { propertyId: "property", unitId: "property_unit", reportingPartyId: "party", assignedPartyId: "party" };
+const PICKERS = {
+  propertyId: "property",
+  unitId: "property_unit",
+  reportingPartyId: "party",
+  assignedPartyId: "party",
+};
 const AMOUNTS = ["estimatedCost", "finalCost"];
 const CURRENCY = "deedbook:currency";
 
-export const ACTIONS = { OPEN: "Reopen", IN_PROGRESS: "Start work", WAITING_FOR_SUPPLIER: "Wait for supplier", COMPLETED: "Complete", CANCELLED: "Cancel request" };
+export const ACTIONS = {
+  OPEN: "Reopen",
+  IN_PROGRESS: "Start work",
+  WAITING_FOR_SUPPLIER: "Wait for supplier",
+  COMPLETED: "Complete",
+  CANCELLED: "Cancel request",
+};
 export const pathOf = ({ requestId }) => `/maintenance-requests/${requestId}`;
 
 function formValues(request) {
-  const picked = Object.entries(PICKERS).map(([name, type]) => [name, request[name] && { type, id: request[name], name: request.names?.[name] }]);
+  const picked = Object.entries(PICKERS).map(([name, type]) => [
+    name,
+    request[name] && { type, id: request[name], name: request.names?.[name] },
+  ]);
   return { ...request, ...Object.fromEntries(picked), currency: request.currency ?? localStorage.getItem(CURRENCY) };
 }
 
@@ -39,10 +53,24 @@ function withRevision(request, send) {
     send(values, known.revision).catch(async (error) => {
       if (error.code !== "EDIT_CONFLICT") throw error;
       const [before, now] = [known, (known = await get(pathOf(request)))];
-      const fields = [...Object.keys(PICKERS), ...AMOUNTS, "status", "priority", "category", "description", "expenseTotal"];
-      const change = (name) => `${words(name.replace(/Id$/, "")).toLowerCase()} is now ${now.names[name] ?? now[name] ?? "empty"}`;
-      const changes = fields.filter((name) => before[name] !== now[name]).map(change).join("; ");
-      throw new Problem(409, { detail: `Someone changed this request meanwhile${changes && `: ${changes}`}. Send yours again to apply it on top.` });
+      const fields = [
+        ...Object.keys(PICKERS),
+        ...AMOUNTS,
+        "status",
+        "priority",
+        "category",
+        "description",
+        "expenseTotal",
+      ];
+      const change = (name) =>
+        `${words(name.replace(/Id$/, "")).toLowerCase()} is now ${now.names[name] ?? now[name] ?? "empty"}`;
+      const changes = fields
+        .filter((name) => before[name] !== now[name])
+        .map(change)
+        .join("; ");
+      throw new Problem(409, {
+        detail: `Someone changed this request meanwhile${changes && `: ${changes}`}. Send yours again to apply it on top.`,
+      });
     });
 }
 
@@ -73,19 +101,27 @@ export function editRequest(request) {
       view.assignee.remove();
       unitsFollowProperty(view);
     },
-    send: withRevision(request, async (values, expectedRevision) => patch(pathOf(request), { ...changedFields(values, request), expectedRevision })),
+    send: withRevision(request, async (values, expectedRevision) =>
+      patch(pathOf(request), { ...changedFields(values, request), expectedRevision }),
+    ),
   });
 }
 
 export function assign(request) {
-  const send = ({ assignedPartyId: party }, expectedRevision) => post(`${pathOf(request)}/assign`, { assignedPartyId: party?.id ?? null, expectedRevision });
+  const send = ({ assignedPartyId: party }, expectedRevision) =>
+    post(`${pathOf(request)}/assign`, { assignedPartyId: party?.id ?? null, expectedRevision });
   return ask("assign", { values: formValues(request), send: withRevision(request, send) });
 }
 
 export function setStatus(request, status) {
   const priced = status === "COMPLETED" && request.currency;
   const send = async ({ note, finalCost = "" }, expectedRevision) =>
-    post(`${pathOf(request)}/status`, { status, note: note || null, ...(finalCost && changedFields({ finalCost }, request)), expectedRevision });
+    post(`${pathOf(request)}/status`, {
+      status,
+      note: note || null,
+      ...(finalCost && changedFields({ finalCost }, request)),
+      expectedRevision,
+    });
   return ask("status", {
     values: { finalCost: request.finalCost ?? (request.expenses.length ? request.expenseTotal : "") },
     prepare(view) {
@@ -109,7 +145,12 @@ export function addExpense(request, documents) {
       const amount = parseAmount(values.amount, currency);
       const fields = { documentType: "invoice", entityType: "maintenance_request", entityId: request.requestId };
       const sent = view.file.files.length > 0 && (await sendFiles("/documents", view.file.files, fields, () => {}));
-      await post(`${pathOf(request)}/expenses`, { amount, currency, description, invoiceDocumentId: sent.documentId ?? (invoiceDocumentId || null) });
+      await post(`${pathOf(request)}/expenses`, {
+        amount,
+        currency,
+        description,
+        invoiceDocumentId: sent.documentId ?? (invoiceDocumentId || null),
+      });
     },
   });
 }

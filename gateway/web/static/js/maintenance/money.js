@@ -13,5 +13,7 @@ export function parseAmount(typed, currency) {
   if (!text) return null;
   const decimals = currency ? new Intl.NumberFormat("en", style(currency)).resolvedOptions().maximumFractionDigits : 2;
   if (new RegExp(`^-?\\d+([.,]\\d{1,${Math.max(decimals, 2)}})?$`).test(text)) return text.replace(",", ".");
-  throw new Problem(400, { detail: `"${text}" is not a clear amount. Write it with no thousands separator, as 1200 or 1200.50.` });
+  throw new Problem(400, {
+    detail: `"${text}" is not a clear amount. Write it with no thousands separator, as 1200 or 1200.50.`,
+  });
 }

@@ -24,16 +24,32 @@ export async function request({ id, signal, show }) {
 
   async function load() {
     let events;
-    [current, documents, events] = await Promise.all([get(path), getAll("/documents", asFilter(entity)), getAll(`${path}/timeline`)]);
+    [current, documents, events] = await Promise.all([
+      get(path),
+      getAll("/documents", asFilter(entity)),
+      getAll(`${path}/timeline`),
+    ]);
     const parties = events.map(({ data }) => data.fields?.assignedPartyId).filter(Boolean);
-    const names = Object.fromEntries(await Promise.all(parties.map(async (id) => [id, await entityName({ type: "party", id })])));
-    const move = (status) => h(`button.${status === "COMPLETED" ? "primary" : ""}`, { onclick: () => setStatus(current, status).then(load) }, ACTIONS[status]);
+    const names = Object.fromEntries(
+      await Promise.all(parties.map(async (id) => [id, await entityName({ type: "party", id })])),
+    );
+    const move = (status) =>
+      h(
+        `button.${status === "COMPLETED" ? "primary" : ""}`,
+        { onclick: () => setStatus(current, status).then(load) },
+        ACTIONS[status],
+      );
     view.title.textContent = titleOf(current);
     view.assign.hidden = Boolean(current.closedAt);
     refill(view.about, statusBadge(current), priorityBadge(current), h("span", placeOf(current)));
     refill(view.moves, may("editor") && current.nextStatuses.map(move));
     refill(view.facts, details(current));
-    refill(view.documents, documents.length ? documentCards(documents) : h("p.muted", "Photos, estimates and proof of completion go here."));
+    refill(
+      view.documents,
+      documents.length
+        ? documentCards(documents, { linked: false })
+        : h("p.muted", "Photos, estimates and proof of completion go here."),
+    );
     refill(view.costs, costs(current, removeExpense));
     refill(view.timeline, timeline(events.toReversed(), [], names));
   }
@@ -53,7 +69,11 @@ export async function request({ id, signal, show }) {
   view.attach.onclick = () => addFiles();
   view.photo.onclick = () => view.photos.click();
   view.photos.onchange = () => {
-    enqueue("/documents", [...view.photos.files].map((file) => [file]), { documentType: "photo", ...asFilter(entity) });
+    enqueue(
+      "/documents",
+      [...view.photos.files].map((file) => [file]),
+      { documentType: "photo", ...asFilter(entity) },
+    );
     view.photos.value = "";
   };
   view.erase.onclick = () =>
@@ -95,13 +115,30 @@ function costs({ estimatedCost, finalCost, expenseTotal, expenses, currency }, r
       h("div.grow", h("p", expense.description || "Expense"), h("p.muted", moment(expense.createdAt))),
       expense.invoiceDocumentId && h("a", { href: `/app/documents/${expense.invoiceDocumentId}` }, "Invoice"),
       h("strong", money(expense.amount, currency)),
-      may("editor") && h("button.quiet.square", { "aria-label": joined("Remove the expense", expense.description), onclick: () => removeExpense(expense) }, icon("trash")),
+      may("editor") &&
+        h(
+          "button.quiet.square",
+          { "aria-label": joined("Remove the expense", expense.description), onclick: () => removeExpense(expense) },
+          icon("trash"),
+        ),
     );
   return [
-    h("div.row.wrap.amounts", figure("Estimate", estimatedCost), figure("Spent", expenseTotal), figure("Final cost", finalCost)),
+    h(
+      "div.row.wrap.amounts",
+      figure("Estimate", estimatedCost),
+      figure("Spent", expenseTotal),
+      figure("Final cost", finalCost),
+    ),
     estimatedCost && [
-      h(`progress.${over > 0 ? "bad" : ""}`, { max: Number(estimatedCost) || 1, value: Math.max(expenseTotal, 0), "aria-label": "Spent of the estimate" }),
-      h(`p.${over > 0 ? "bad" : "muted"}`, `${money(Math.abs(over), currency)} ${over > 0 ? "over" : "left of"} the estimate`),
+      h(`progress.${over > 0 ? "bad" : ""}`, {
+        max: Number(estimatedCost) || 1,
+        value: Math.max(expenseTotal, 0),
+        "aria-label": "Spent of the estimate",
+      }),
+      h(
+        `p.${over > 0 ? "bad" : "muted"}`,
+        `${money(Math.abs(over), currency)} ${over > 0 ? "over" : "left of"} the estimate`,
+      ),
     ],
     expenses.length > 0 && h("ul.ruled", expenses.map(row)),
   ];

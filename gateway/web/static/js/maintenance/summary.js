@@ -4,9 +4,17 @@ import { joined, words } from "../core/format.js";
 import { badge } from "../parts/lists.js";
 
 const PRIORITY_TONES = { URGENT: "bad", HIGH: "warn", MEDIUM: "", LOW: "" };
-const STATUS_TONES = { OPEN: "info", IN_PROGRESS: "info", WAITING_FOR_SUPPLIER: "warn", COMPLETED: "good", CANCELLED: "" };
+const STATUS_TONES = {
+  OPEN: "info",
+  IN_PROGRESS: "info",
+  WAITING_FOR_SUPPLIER: "warn",
+  COMPLETED: "good",
+  CANCELLED: "",
+};
 
 export const STATUSES = Object.keys(STATUS_TONES);
+const rank = ({ priority, closedAt }) => (closedAt ? 0 : Object.keys(PRIORITY_TONES).indexOf(priority));
+export const byUrgency = (a, b) => rank(a) - rank(b);
 export const named = (request, field) => request.names[field] ?? request[field];
 export const titleOf = ({ description }) => description.trim().split("\n")[0];
 export const placeOf = (request) => joined(named(request, "propertyId"), named(request, "unitId"));

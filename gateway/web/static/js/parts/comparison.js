@@ -21,9 +21,38 @@ export function changedWords(before, after) {
 }
 
 const pair = (sides) => sides.map((side) => h("div", side));
-const grid = (titles, cells) => h("div.comparison", titles.map((title) => h("h3", title)), cells);
+const grid = (titles, cells) =>
+  h(
+    "div.comparison",
+    titles.map((title) => h("h3", title)),
+    cells,
+  );
 
-export const compareWords = (titles, before, after) => grid(titles, pair(changedWords(before, after)));
+/** For texts that break their lines differently: each line of `after` stands beside its words of `before`. */
+export function compareWords(titles, before, after) {
+  const BREAK = "\n";
+  const tokens = after.match(/\S+|\n/g) ?? [];
+  const rows = [[[], []]];
+  for (const run of diff(before.match(/\S+/g) ?? [], tokens)) {
+    // Words that differ are shared out in proportion, so that two garbled texts still run side by side.
+    const [left, total] = [[...run.before], run.after.filter((token) => token !== BREAK).length];
+    let seen = 0;
+    for (const token of run.after) {
+      if (token === BREAK) {
+        rows.push([[], []]);
+        continue;
+      }
+      const due = Math.round((++seen / total) * run.before.length) - (run.before.length - left.length);
+      rows.at(-1)[0].push(...left.splice(0, due));
+      rows.at(-1)[1].push(token);
+    }
+    rows.at(-1)[0].push(...left);
+  }
+  return grid(
+    titles,
+    rows.map((row) => pair(changedWords(...row.map((words) => words.join(" "))))),
+  );
+}
 
 /** For long texts: changed lines side by side, with the stretches between them folded. */
 export function compareLines(titles, before, after) {

@@ -5,7 +5,10 @@ import { count, moment, nameOf, time, words } from "../core/format.js";
 import { changedWords } from "./comparison.js";
 
 const lower = (code) => words(code).toLowerCase();
-const fieldNames = (fields) => Object.keys(fields).map((name) => lower(name.replace(/Id$/, ""))).join(", ");
+const fieldNames = (fields) =>
+  Object.keys(fields)
+    .map((name) => lower(name.replace(/Id$/, "")))
+    .join(", ");
 
 function corrections(changes) {
   const change = ({ page, before, after }) => {
@@ -21,10 +24,19 @@ const SENTENCES = {
   "document.changed": () => ["changed the details"],
   "document.erased": () => ["erased the document"],
   "original.downloaded": (_, it) => [`downloaded an original of ${it}`],
-  "version.added": (data) => [`${data.revises ? "began a revision, as" : "uploaded"} version ${data.number}`, data.files.map((file) => file.name).filter(Boolean).join(", ")],
+  "version.added": (data) => [
+    `${data.revises ? "began a revision, as" : "uploaded"} version ${data.number}`,
+    data.files
+      .map((file) => file.name)
+      .filter(Boolean)
+      .join(", "),
+  ],
   "version.text_accepted": (_, it) => [`accepted the text of ${it}`],
-  "review.requested": (data, it) => [`asked for a review of ${it}, with ${count(data.flags, "flag")}`],
-  "review.approved": (data, it) => [`approved ${it}, with ${count(data.changedLines, "line")} changed`, corrections(data.corrections)],
+  "review.requested": (data, it) => [`sent ${it} to review${data.flags ? `, with ${count(data.flags, "flag")}` : ""}`],
+  "review.approved": (data, it) => [
+    `approved ${it}, with ${count(data.changedLines, "line")} changed`,
+    corrections(data.corrections),
+  ],
   "review.rejected": (data, it) => [`rejected ${it}`, data.reason],
   "version.failed": (data, it) => [`could not read ${it}`, data.detail],
   "version.retried": (data, it) => [`had ${it} read again`, data.reason],
@@ -39,7 +51,10 @@ const SENTENCES = {
   },
   "maintenance.status_changed": (data) => [`marked it ${lower(data.status)}`, data.note],
   "maintenance.reopened": (data) => ["reopened it", data.note],
-  "maintenance.expense_added": (data) => [`added an expense${data.amount ? ` of ${data.amount}` : ""}`, data.description],
+  "maintenance.expense_added": (data) => [
+    `added an expense${data.amount ? ` of ${data.amount}` : ""}`,
+    data.description,
+  ],
   "maintenance.expense_removed": () => ["removed an expense"],
   "maintenance.erased": () => ["erased the request"],
   "user.created": (data) => [`added the ${data.profile.role} ${data.profile.name ?? "(erased)"}`],
@@ -54,7 +69,8 @@ const SENTENCES = {
   "rebuild.cancelled": () => ["cancelled a rebuild"],
 };
 
-export const actorOf = ({ actor, actorName }) => ({ system: "Deedbook", policy: "The review policy" })[actor] ?? nameOf({ name: actorName });
+export const actorOf = ({ actor, actorName }) =>
+  ({ system: "Deedbook", policy: "The review policy" })[actor] ?? nameOf({ name: actorName });
 
 /** `[what, more]`, or nothing for an event that is only the service's own bookkeeping. */
 export function sentence(event, versions = [], names = {}) {
@@ -65,7 +81,15 @@ export function sentence(event, versions = [], names = {}) {
 export function timeline(events, versions, names) {
   const item = (event) => {
     const [what, more] = sentence(event, versions, names) ?? [];
-    return what && h("li", h("p", h("strong", actorOf(event)), ` ${what}`), more && h("div.more-text", more), h("p.muted", time(event.at, moment(event.at))));
+    return (
+      what &&
+      h(
+        "li",
+        h("p", h("strong", actorOf(event)), ` ${what}`),
+        more && h("div.more-text", more),
+        h("p.muted", time(event.at, moment(event.at))),
+      )
+    );
   };
   return h("ol.timeline", events.map(item));
 }

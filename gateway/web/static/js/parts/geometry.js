@@ -3,7 +3,8 @@
 /** Where a box lies once its page has been turned clockwise. A negative turn undoes that. */
 export function turned(box, degrees) {
   let [x0, y0, x1, y1] = box;
-  for (let quarters = (((degrees / 90) % 4) + 4) % 4; quarters > 0; quarters--) [x0, y0, x1, y1] = [1 - y1, x0, 1 - y0, x1];
+  for (let quarters = (((degrees / 90) % 4) + 4) % 4; quarters > 0; quarters--)
+    [x0, y0, x1, y1] = [1 - y1, x0, 1 - y0, x1];
   return [x0, y0, x1, y1];
 }
 
@@ -15,7 +16,8 @@ export function place(element, [x0, y0, x1, y1]) {
 export const holdsCentre = (outer, [x0, y0, x1, y1]) =>
   outer[0] <= (x0 + x1) / 2 && (x0 + x1) / 2 <= outer[2] && outer[1] <= (y0 + y1) / 2 && (y0 + y1) / 2 <= outer[3];
 
-export const around = (boxes) => [Math.min, Math.min, Math.max, Math.max].map((most, i) => most(...boxes.map((box) => box[i])));
+export const around = (boxes) =>
+  [Math.min, Math.min, Math.max, Math.max].map((most, i) => most(...boxes.map((box) => box[i])));
 
 /** An image's width and height once it is turned. */
 export const turnedSize = ({ naturalWidth: width, naturalHeight: height }, degrees) =>

@@ -14,19 +14,33 @@ export const empty = (name, title, text, ...actions) =>
 /** Each row is a list of cells. On a phone a row becomes a card, and each cell shows its column's name. */
 export function table(columns, rows) {
   const cell = (content, index) => h("td", { "data-column": columns[index] }, h("div", content));
-  const head = h("tr", columns.map((name) => (name ? h("th", { scope: "col" }, name) : h("td"))));
-  return h("table", h("thead", head), h("tbody", rows.map((cells) => h("tr", cells.map(cell)))));
+  const head = h(
+    "tr",
+    columns.map((name) => (name ? h("th", { scope: "col" }, name) : h("td"))),
+  );
+  return h(
+    "table",
+    h("thead", head),
+    h(
+      "tbody",
+      rows.map((cells) => h("tr", cells.map(cell))),
+    ),
+  );
 }
 
 /** A description list of those [name, value] pairs that have a value. */
 export const facts = (pairs) =>
-  h("dl.facts", pairs.filter(([, value]) => value || value === 0).map(([name, value]) => [h("dt", name), h("dd", value)]));
+  h(
+    "dl.facts",
+    pairs.filter(([, value]) => value || value === 0).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 
 /** A list of the API's, drawn into `element` by `draw(items)`, with a button for more. */
 export class Listing {
   items = [];
   #next = null;
   #turn = 0;
+  #drawn = null;
 
   constructor(element, path, draw, pageSize = 50) {
     this.body = h("div");
@@ -56,7 +70,12 @@ export class Listing {
     } while (cursor && fetched.length < wanted);
     [this.items, this.#next] = [[...kept, ...fetched], cursor];
     this.more.hidden = !cursor;
-    refill(this.body, await this.draw(this.items));
+    const content = await this.draw(this.items);
+    if (turn !== this.#turn) return;
+    // Rows that look the same may still hold handlers for other items.
+    const drawn = JSON.stringify(this.items);
+    (drawn === this.#drawn ? refill : fill)(this.body, content);
+    this.#drawn = drawn;
   }
 }
 
@@ -67,7 +86,8 @@ export function onFilter(form, change, signal) {
     clearTimeout(timer);
     timer = setTimeout(() => signal.aborted || change(), ms);
   };
-  form.oninput = ({ target }) => target.hasAttribute("name") && after(["search", "text"].includes(target.type) ? 250 : 0);
+  form.oninput = ({ target }) =>
+    target.hasAttribute("name") && after(["search", "text"].includes(target.type) ? 250 : 0);
   form.onsubmit = (event) => {
     event.preventDefault();
     after(0);

@@ -10,7 +10,9 @@ const SMALLEST_BOX_PX = 6;
 
 /** Every page of these files, in order. */
 export const sheetsOf = (files) =>
-  files.flatMap(({ fileId, fileName, pages }) => Array.from({ length: pages }, (_, i) => ({ fileId, fileName, page: i + 1 })));
+  files.flatMap(({ fileId, fileName, pages }) =>
+    Array.from({ length: pages }, (_, i) => ({ fileId, fileName, page: i + 1 })),
+  );
 
 export class Viewer {
   /** The image in view, once it has loaded, and the degrees by which it is turned. */
@@ -25,8 +27,11 @@ export class Viewer {
   constructor(sheets, { onPage, onDraw, onTurn }) {
     const view = (this.view = clone("viewer"));
     Object.assign(this, { sheets, root: view.root });
-    const firsts = sheets.flatMap((sheet, index) => (sheet.page === 1 ? h("option", { value: index }, sheet.fileName) : []));
+    const firsts = sheets.flatMap((sheet, index) =>
+      sheet.page === 1 ? h("option", { value: index }, sheet.fileName) : [],
+    );
     fill(view.file, firsts).hidden = firsts.length < 2;
+    view.root.classList.toggle("single", sheets.length === 1);
     view.file.onchange = () => onPage(Number(view.file.value));
     view.earlier.onclick = () => onPage(this.index - 1);
     view.later.onclick = () => onPage(this.index + 1);
@@ -90,7 +95,10 @@ export class Viewer {
       fill(view.picture, image);
       this.#lay();
     } else if (imageUrl) {
-      fill(view.instead, empty("alert", "The image did not load", "Turn the page and come back, or download the original."));
+      fill(
+        view.instead,
+        empty("alert", "The image did not load", "Turn the page and come back, or download the original."),
+      );
     } else {
       fill(view.instead, empty("file", "No page image", "This kind of file holds text, with no fixed layout."));
     }
@@ -107,7 +115,10 @@ export class Viewer {
     const { sheet, boxes, scroll } = this.view;
     sheet.style.aspectRatio = turnedSize(this.image, this.turn).join(" / ");
     sheet.dataset.turn = this.turn;
-    fill(boxes, this.#boxes.map(({ box, kind, onclick }) => place(h(`div.box.${kind}`, { onclick }), turned(box, this.turn))));
+    fill(
+      boxes,
+      this.#boxes.map(({ box, kind, onclick }) => place(h(`div.box.${kind}`, { onclick }), turned(box, this.turn))),
+    );
     const current = [...boxes.querySelectorAll(".current")].at(-1);
     if (current) reveal(scroll, current);
   }
@@ -130,22 +141,29 @@ export class Viewer {
       if (down.button || !this.image || (down.pointerType !== "mouse" && draw.ariaPressed !== "true")) return;
       const frame = sheet.getBoundingClientRect();
       const within = (share) => Math.min(Math.max(share, 0), 1);
-      const point = (at) => [within((at.clientX - frame.x) / frame.width), within((at.clientY - frame.y) / frame.height)];
+      const point = (at) => [
+        within((at.clientX - frame.x) / frame.width),
+        within((at.clientY - frame.y) / frame.height),
+      ];
       const band = h("div.box.current");
       let box = null;
       sheet.onpointermove = (move) => {
         const drawn = around([down, move].map((at) => [...point(at), ...point(at)]));
-        if (Math.min((drawn[2] - drawn[0]) * frame.width, (drawn[3] - drawn[1]) * frame.height) < SMALLEST_BOX_PX) return;
+        if (Math.min((drawn[2] - drawn[0]) * frame.width, (drawn[3] - drawn[1]) * frame.height) < SMALLEST_BOX_PX)
+          return;
         sheet.setPointerCapture(move.pointerId);
         boxes.append(place(band, (box = drawn)));
       };
-      sheet.onpointerup = sheet.onpointercancel = sheet.onpointerleave = ({ type }) => {
-        sheet.onpointermove = sheet.onpointerup = sheet.onpointercancel = sheet.onpointerleave = null;
-        band.remove();
-        if (!box || type !== "pointerup") return;
-        arm(false);
-        onDraw(turned(box, -this.turn));
-      };
+      sheet.onpointerup =
+        sheet.onpointercancel =
+        sheet.onpointerleave =
+          ({ type }) => {
+            sheet.onpointermove = sheet.onpointerup = sheet.onpointercancel = sheet.onpointerleave = null;
+            band.remove();
+            if (!box || type !== "pointerup") return;
+            arm(false);
+            onDraw(turned(box, -this.turn));
+          };
     };
   }
 }

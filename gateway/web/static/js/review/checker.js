@@ -26,7 +26,8 @@ function replaced(before, after, caret) {
 /** Marks the characters in which a suggestion differs from the reading. */
 function difference(read, suggestion) {
   const [from, to] = [[...read], [...suggestion]];
-  if (from.length === to.length) return to.map((character, i) => (character === from[i] ? character : h("mark", character)));
+  if (from.length === to.length)
+    return to.map((character, i) => (character === from[i] ? character : h("mark", character)));
   const [start, , length] = replaced(read, suggestion, 0);
   return marked(suggestion, [[start, start + length]]);
 }
@@ -45,8 +46,17 @@ export class Checker {
       this.#write(after, shifted(draft.spansOf(this.entry), ...replaced(before, after, caret)));
     };
     text.onkeyup = text.onclick = () => this.stop || this.drawCrop();
+    // While the selection is the flagged word it is all but invisible, so that the marks show through.
+    text.onselect = text.onselectionchange = () => {
+      const selection = [text.selectionStart, text.selectionEnd];
+      text.classList.toggle("on-word", Boolean(this.stop) && String(selection) === String(this.#span()));
+    };
     view.restore.onclick = () => this.#rewrite(this.entry.text, []);
-    view.drop.onclick = () => this.#rewrite("", this.entry.flags.map(() => [0, 0]));
+    view.drop.onclick = () =>
+      this.#rewrite(
+        "",
+        this.entry.flags.map(() => [0, 0]),
+      );
     new ResizeObserver(() => this.drawCrop()).observe(view.crop);
   }
 
@@ -61,6 +71,10 @@ export class Checker {
     view.text.value = draft.textOf(entry);
     this.#draw();
     this.#select();
+  }
+
+  close() {
+    this.entry = this.stop = null;
   }
 
   undo() {
@@ -129,7 +143,8 @@ export class Checker {
     if (stop) {
       const [start, end] = this.#span();
       spans.push([start, end, "word"]);
-      if (this.#word() === choices[0]) spans.push(...stop.flag.doubts.map(([from, to]) => [start + from, start + to, "doubt"]));
+      if (this.#word() === choices[0])
+        spans.push(...stop.flag.doubts.map(([from, to]) => [start + from, start + to, "doubt"]));
     }
     fill(view.marks, marked(text, spans), " ");
     const choice = (word, index) => {
@@ -141,7 +156,10 @@ export class Checker {
       return h("button.choice", { onclick, "aria-pressed": String(word === this.#word()) }, h("span", label));
     };
     const hint = stop && entry.sha ? "Type to replace the marked word." : "";
-    fill(view.suggestions, choices.length > 1 ? [choices.map(choice), h("kbd", "↓"), h("kbd", "↑")] : h("span.muted.keys", hint));
+    fill(
+      view.suggestions,
+      choices.length > 1 ? [choices.map(choice), h("kbd", "↓"), h("kbd", "↑")] : h("span.muted.keys", hint),
+    );
     view.acceptLabel.textContent = !stop ? "Done" : text !== this.opened[0] ? "Accept fix" : "Accept";
     view.restore.disabled = text === entry.text;
     view.drop.disabled = !text;

@@ -38,7 +38,12 @@ export function drawCrop(canvas, image, turn, line, word, along) {
   pen.drawImage(image, -image.naturalWidth / 2, -image.naturalHeight / 2);
   pen.restore();
 
-  const rectangle = ([a, b, c, d], pad) => [a * scale - pad, b * scale - pad, (c - a) * scale + 2 * pad, (d - b) * scale + 2 * pad];
+  const rectangle = ([a, b, c, d], pad) => [
+    a * scale - pad,
+    b * scale - pad,
+    (c - a) * scale + 2 * pad,
+    (d - b) * scale + 2 * pad,
+  ];
   // The neighbouring lines fade, so that the eye lands on the right one.
   pen.rect(-dx, -dy, width, height);
   pen.rect(...rectangle([x0, y0, x1, y1], 5));

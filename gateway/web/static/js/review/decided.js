@@ -22,7 +22,9 @@ export async function decided({ id, query, signal, show }, version) {
   const last = events.items.find((event) => event.subject.id === id);
   const who = last?.actorName ?? nameOf(null);
   const theirs = (last?.type === "review.approved" && last.data.corrections) || [];
-  const mine = draft.changes.length;
+  const isAmongTheirs = (edit) =>
+    theirs.some(({ page, before, after }) => page === edit.page && before === edit.before && after === edit.text);
+  const mine = draft.changes.filter((edit) => !isAmongTheirs(edit)).length;
   const retryable = ["rejected", "failed"].includes(version.state);
   const revisable = ["active", "ready", "superseded"].includes(version.state);
 
@@ -34,9 +36,12 @@ export async function decided({ id, query, signal, show }, version) {
     }[last?.type] || `This version is not in review: ${describe(version).text.toLowerCase()}`;
   view.why.textContent = [
     version.error?.detail,
-    last?.type === "review.approved" && (theirs.length ? `They changed ${count(theirs.length, "line")}.` : "They changed nothing."),
+    last?.type === "review.approved" &&
+      (theirs.length ? `They changed ${count(theirs.length, "line")}.` : "They changed nothing."),
     mine && `Your ${count(mine, "edit was", "edits were")} not applied. What you typed is kept in this browser.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
   if (mine || theirs.length) view.edits.append(sideBySide(draft, theirs));
   if (!mine) draft.forget();
 

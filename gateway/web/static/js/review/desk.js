@@ -36,19 +36,24 @@ export async function desk(page) {
   const walk = new Walk(view, reading, draft);
   show(view.root, `Review: ${version.title}`);
   walk.advance();
-  if (moved) view.notices.append(h("p.notice", "This text is not the one you began on. Your edits were moved onto it."));
+  if (moved)
+    view.notices.append(
+      h("p.notice", "The text has changed since you began. Your edits are kept: look them over, then approve."),
+    );
   view.notices.append(...draft.leftovers.map((edit) => leftover(edit, walk)));
 
   let deciding = false;
 
   /** A 409 means that the version or its text has moved on. The page that loads then explains it, draft in hand. */
   async function decide(action, body, done) {
+    const focused = document.activeElement;
     deciding = view.root.inert = true;
     try {
       await post(`/ingestions/${id}/${action}`, body);
     } catch (error) {
       if (error.status === 409) return render();
       deciding = view.root.inert = false;
+      focused.focus();
       throw error;
     }
     draft.forget();
@@ -63,13 +68,19 @@ export async function desk(page) {
       left && `${count(left, "flag is", "flags are")} not checked, and will stand as the text reads now.`,
       draft.leftovers.length && `${count(draft.leftovers.length, "edit")} of yours will be left out.`,
     ].filter(Boolean);
-    if (doubts.length && !(await confirm({ title: "Approve already?", text: doubts.join(" "), action: "Approve anyway" }))) return;
+    if (
+      doubts.length &&
+      !(await confirm({ title: "Approve already?", text: doubts.join(" "), action: "Approve anyway" }))
+    )
+      return;
     await decide("approve", draft.approval, "Approved");
   }
 
   view.approve.onclick = approve;
   view.reject.onclick = () => ask("reject", { send: (body) => decide("reject", body, "Rejected") });
   view.skip.onclick = () => openNext(id, query.flagged);
+  // A click on a button leaves the caret in the line, so that Enter goes on accepting.
+  view.root.onmousedown = (event) => void (event.target.closest("button") && event.preventDefault());
   view.help.onclick = () => ask("keys");
   document.addEventListener("keydown", (event) => deciding || onKey(event, view, walk, approve), { signal });
 

@@ -15,7 +15,10 @@ function statusOf(entry, draft) {
 export function lineList(entries, draft, current, choose) {
   const item = (entry) => {
     const [status, stops] = [statusOf(entry, draft), stopsOf(entry)];
-    const spans = stops.map((stop) => [...draft.spansOf(entry)[stop.index], draft.checked[stop.key] ? "checked" : stop.flag.priority]);
+    const spans = stops.map((stop) => [
+      ...draft.spansOf(entry)[stop.index],
+      draft.checked[stop.key] ? "checked" : stop.flag.priority,
+    ]);
     const unread = !entry.sha && !status && h("em", stops.length ? reasonOf(stops[0].flag) : "New line");
     const text = status === "dropped" ? h("del", entry.text) : unread || marked(draft.textOf(entry), spans);
     const isCurrent = entry.key === current?.key;
@@ -33,7 +36,12 @@ export function boxesOf(entries, draft, current, currentStop, choose) {
   }));
   const flags = entries.flatMap(stopsOf).map((stop) => ({
     box: stop.flag.box ?? stop.entry.box,
-    kind: stop.key === currentStop?.key ? "flag.current" : draft.checked[stop.key] ? "flag.checked" : `flag.${stop.flag.priority}`,
+    kind:
+      stop.key === currentStop?.key
+        ? "flag.current"
+        : draft.checked[stop.key]
+          ? "flag.checked"
+          : `flag.${stop.flag.priority}`,
     onclick: () => choose(stop.entry, stop),
   }));
   return [...lines, ...flags];

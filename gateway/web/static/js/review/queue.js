@@ -27,12 +27,19 @@ export async function queue({ query, signal, show }) {
     };
     return h(
       "li",
-      h("span.pick", isPlain(version) && h("input", { type: "checkbox", value: versionId, "aria-label": `Select ${title}`, onchange })),
+      h(
+        "span.pick",
+        isPlain(version) &&
+          h("input", { type: "checkbox", value: versionId, "aria-label": `Select ${title}`, onchange }),
+      ),
       thumbnail(thumbnailOf(version)),
       h(
         "div.grow",
         h("a.cover.clip", { href: deskUrl(versionId, query.flagged) }, title),
-        h("p.muted.clip", joined(count(version.totalPages, "page"), version.revises && "Revision", `from ${nameOf(version.uploader)}`)),
+        h(
+          "p.muted.clip",
+          joined(count(version.totalPages, "page"), version.revises && "Revision", `from ${nameOf(version.uploader)}`),
+        ),
       ),
       h(
         "div.aside",
@@ -55,7 +62,11 @@ export async function queue({ query, signal, show }) {
     setTimeout(drawChoice);
     if (versions.length) return h("ul.rows", versions.map(row));
     if (waiting) return empty("review", "None of this kind", "The other tabs hold what is waiting.");
-    return empty("check", "Nothing to review", "Scans and photos come here once they are read. Files with text of their own need no review.");
+    return empty(
+      "check",
+      "Nothing to review",
+      "Scans and photos come here once they are read. Files with text of their own need no review.",
+    );
   }
 
   const plain = () => listing.items.filter(isPlain);
@@ -100,7 +111,8 @@ async function approveAll(versions, dialog) {
     try {
       const { candidateSha256, files } = await get(`/ingestions/${versionId}/review`, { lines: "flagged" });
       // It may have been read again since the list was drawn.
-      if (files.some(({ pages }) => pages.some((page) => page.lines.length || page.flags.length))) throw new Problem(409);
+      if (files.some(({ pages }) => pages.some((page) => page.lines.length || page.flags.length)))
+        throw new Problem(409);
       await post(`/ingestions/${versionId}/approve`, { candidateSha256 });
       approved++;
     } catch (error) {

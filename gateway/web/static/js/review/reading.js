@@ -23,7 +23,8 @@ export function addedEntry({ index, fileId, page }, key, box, flag) {
   return { key, sheet: index, fileId, page, text: "", sha: null, box, flags };
 }
 
-export const stopsOf = (entry) => entry.flags.map((flag, index) => ({ key: `${entry.key}#${index}`, entry, flag, index }));
+export const stopsOf = (entry) =>
+  entry.flags.map((flag, index) => ({ key: `${entry.key}#${index}`, entry, flag, index }));
 
 export class Reading {
   static async open(versionId) {

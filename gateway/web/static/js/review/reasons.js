@@ -9,6 +9,8 @@ const REASONS = {
   checksum: "Its check digits do not add up",
   small_print: "A number in small print",
   stamp_or_handwriting: "Perhaps a stamp or handwriting",
+  changed_reading: "Reads differently from the approved text",
+  lost_line: "The approved text had a line here",
   unread_writing: "Writing that gave no text",
   poor_page: "Much of this page could not be read",
   illegible_page: "This page could not be read",

@@ -7,13 +7,19 @@ const samePlace = (a, b) => a && b && holdsCentre(a, b) && holdsCentre(b, a);
 
 /** The one line that stands where the edit was made. Line ids are no guide: they shift when a line is dropped. */
 export function lineFor(edit, lines) {
-  const found = lines.filter((line) => (edit.box ? samePlace(line.box, edit.box) : [edit.before, edit.text].includes(line.text)));
+  const found = lines.filter((line) =>
+    edit.box ? samePlace(line.box, edit.box) : [edit.before, edit.text].includes(line.text),
+  );
   return found.length === 1 ? found[0] : null;
 }
 
 /** Replaces a line's whole text, so that its flags no longer have a place of their own in it. */
 export function overwrite(draft, entry, text) {
-  draft.set(entry, text, entry.flags.map(() => [0, text.length]));
+  draft.set(
+    entry,
+    text,
+    entry.flags.map(() => [0, text.length]),
+  );
 }
 
 /** An edit moves only if its line still reads as it did. The others become leftovers, for the reviewer to decide. */

@@ -23,7 +23,10 @@ export class Walk {
       onDraw: (box) => this.add(box),
       onTurn: () => this.checker.drawCrop(),
     });
-    this.checker = new Checker(view, draft, this.viewer, { onChange: () => this.draw(), onAccept: () => this.accept() });
+    this.checker = new Checker(view, draft, this.viewer, {
+      onChange: () => this.draw(),
+      onAccept: () => this.accept(),
+    });
     fill(view.scan, this.viewer.root);
     view.accept.onclick = () => this.accept();
     view.previous.onclick = () => this.back();
@@ -70,6 +73,8 @@ export class Walk {
     [view.editing.hidden, view.finished.hidden] = [false, true];
     this.#show(reading.sheets[entry.sheet]);
     this.checker.open(entry, this.#stop, stop ? `Flag ${this.#at + 1} of ${reading.stops.length}` : "");
+    // On a phone the checker lies above the page and its lines, out of view.
+    view.checker.scrollIntoView({ block: "nearest" });
   };
 
   add(box) {
@@ -95,9 +100,14 @@ export class Walk {
   #rest(sheet) {
     const { view, reading } = this;
     const left = this.unchecked.length;
-    this.#entry = this.#stop = this.checker.entry = null;
+    this.#entry = this.#stop = null;
+    this.checker.close();
     [view.editing.hidden, view.finished.hidden] = [true, false];
-    view.verdict.textContent = left ? "Nothing to check on this page" : reading.stops.length ? "Every flag is checked" : "Nothing is flagged";
+    view.verdict.textContent = left
+      ? "Nothing to check on this page"
+      : reading.stops.length
+        ? "Every flag is checked"
+        : "Nothing is flagged";
     view.resume.hidden = !left;
     view.resume.onclick = () => this.advance();
     this.#show(sheet);
@@ -138,14 +148,19 @@ export class Walk {
     const total = this.reading.stops.length;
     const done = total - this.unchecked.length;
     const edits = Object.keys(draft.edits).length;
-    view.tally.textContent = [total ? `${done} of ${total} checked` : "No flags", edits && count(edits, "edit")].filter(Boolean).join(" · ");
+    view.tally.textContent = [total ? `${done} of ${total} checked` : "No flags", edits && count(edits, "edit")]
+      .filter(Boolean)
+      .join(" · ");
     Object.assign(view.progress, { max: total || 1, value: total ? done : 1 });
     view.pageTitle.textContent = `Page ${sheet.page}`;
     view.compare.hidden = !sheet.nativeText;
     this.viewer.outline(boxesOf(entries, draft, this.#entry, this.#stop, this.open));
     if (sheet.nativeText && view.compare.ariaPressed === "true") {
       const read = entries.map(draft.textOf).filter(Boolean).join("\n");
-      fill(view.lines, compareWords(["The file's own text, not trusted", "Read from the image"], sheet.nativeText, read));
+      fill(
+        view.lines,
+        compareWords(["The file's own text, not trusted", "Read from the image"], sheet.nativeText, read),
+      );
     } else if (sheet.whole && !entries.length) {
       fill(view.lines, h("p.muted.blank", "No text was read on this page. If it has some, box it or add a line."));
     } else {
