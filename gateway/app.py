@@ -8,6 +8,7 @@ from litestar.plugins.pydantic import PydanticPlugin
 from gateway.access import guard
 from gateway.call import provide_call
 from gateway.headers import add_default_headers
+from gateway.long_texts import LongTexts
 from gateway.openapi import openapi_config
 from gateway.problems import problem_response
 from gateway.routes import SUBJECTS, api_routes
@@ -25,7 +26,7 @@ def create_app(services: Services, workers_only: bool = False) -> Litestar:
     routes = api_routes(subject for subject in SUBJECTS if not workers_only or subject in WORKER_SUBJECTS)
     return Litestar(
         routes if workers_only else [*routes, *web_routes()],
-        state=State({"services": services}),
+        state=State({"services": services, "long_texts": LongTexts()}),
         guards=[guard],
         dependencies={"call": Provide(provide_call, sync_to_thread=False)},
         exception_handlers={Exception: problem_response},

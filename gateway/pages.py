@@ -5,12 +5,19 @@ from contracts.pages import Page
 from domain.corrections import line_id, line_sha256
 from domain.version import Version
 from gateway.call import Call
+from gateway.long_texts import LongTexts
 from projections.shelf import image_url
 
 
 def page_views(call: Call, version: Version, digest: str, choice: PageChoice) -> list[FilePages]:
     keys = call.services.keys()
-    text = call.services.contents(version.document_id, version.id, keys).text(digest)
+    long_texts: LongTexts = call.request.app.state.long_texts
+    files = long_texts.page(digest, choice.page) if choice.page else None
+    if files is None:
+        text = call.services.contents(version.document_id, version.id, keys).text(digest)
+        files = text.files
+        if choice.page or choice.lines == "flagged":
+            long_texts.keep(digest, text)
     whole = choice.lines == "all"
 
     def view(file_index: int, file_id: str, page: Page) -> PageView:
@@ -41,6 +48,6 @@ def page_views(call: Call, version: Version, digest: str, choice: PageChoice) ->
             file_name=keys.unseal(version.file(file.file_id).name),
             pages=[view(index, file.file_id, page) for page in file.pages if choice.page in (None, page.page)],
         )
-        for index, file in enumerate(text.files)
+        for index, file in enumerate(files)
         if choice.file_id in (None, file.file_id)
     ]

@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.files import scanned_pdf, word
+from tests.support.files import native_pdf, scanned_pdf, word
 from tests.support.service import ok
 from tests.web.support import call, desk_of, dialog, drafts, drop, edit, go, line, page_of, pick, press
 
@@ -159,6 +159,17 @@ def test_the_outline_of_a_review_has_every_page_and_only_flagged_lines(building)
     whole = building.api.review(version)["files"][0]["pages"]
     outline = building.api.json(f"/ingestions/{version['versionId']}/review", lines="flagged")["files"][0]["pages"]
     assert [page["lines"] for page in outline] == [[], whole[1]["lines"][1:]]
+
+
+def test_a_page_of_a_long_text_is_the_same_from_memory_and_goes_with_its_document(embedded):
+    api, pages = embedded, [f"This is page {number} of the manual." for number in range(1, 22)]
+    version = api.add(("cover.txt", word()), ("manual.pdf", native_pdf(*pages)))
+    path, manual = f"/ingestions/{version['versionId']}/pages", version["files"][1]["fileId"]
+    read, remembered = (api.json(path, fileId=manual, page=7) for _ in range(2))
+    assert read == remembered and read["files"][0]["pages"] == api.json(path)["files"][1]["pages"][6:7]
+
+    ok(api.delete(f"/documents/{version['documentId']}"))
+    assert api.get(path, params={"page": 7}).status_code == 404
 
 
 def test_a_flag_after_a_character_outside_the_basic_plane_marks_its_own_word(visit, embedded):
