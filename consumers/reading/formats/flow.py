@@ -11,7 +11,7 @@ from domain.reading.lines import Role
 # What counts as a page against the limit on pages.
 LINES_A_PAGE = 200
 CHARACTERS_A_PAGE = 20_000
-UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 
 
 class Flow:

@@ -22,7 +22,7 @@ DELIMITERS = "\t;,|"
 
 
 def open_text(content: bytes, name: str, settings: ReadingSettings, depth: int) -> Document:
-    if _is_mail(content[:65536], name):
+    if _is_mail(content[:65536].replace(b"\r\n", b"\n").replace(b"\r", b"\n"), name):
         from consumers.reading.formats.mail import open_mail
 
         return open_mail(content, name, settings, depth)
