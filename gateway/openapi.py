@@ -21,6 +21,14 @@ PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Deedbook A
 START = 'SwaggerUIBundle({url: "/schema/openapi.json", dom_id: "#api", validatorUrl: null});'
 PAGE_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 IDEMPOTENCY_KEY = {"name": "Idempotency-Key", "in": "header", "schema": {"type": "string"}}
+OTHER_STATUSES = {
+    "upload_document": ["200", "201"],
+    "upload_version": ["200", "201"],
+    "activate_version": ["202"],
+    "start_rebuild": ["200"],
+    "ready": ["503"],
+}
+"""Those that an operation answers with the same body as its declared one."""
 
 
 def _fields(model: type[Body]) -> tuple[dict[str, Any], list[str]]:
@@ -36,8 +44,8 @@ def _fields(model: type[Body]) -> tuple[dict[str, Any], list[str]]:
 def _describe(operation: dict[str, Any], method: str, rule: Rule) -> None:
     problem = {"schema": {"$ref": "#/components/schemas/ProblemDetails"}}
     answers = {status: answer for status, answer in operation["responses"].items() if status != "400"}
-    if rule.form and "202" in answers:
-        answers |= dict.fromkeys(["200", "201"], answers["202"])
+    answers.get("204", {}).pop("content", None)  # Litestar gives `Response[None]` a JSON body.
+    answers |= dict.fromkeys(OTHER_STATUSES.get(operation["operationId"], []), next(iter(answers.values())))
     operation["responses"] = answers | {"default": {"description": "A problem", "content": {MEDIA_TYPE: problem}}}
     operation["security"] = [{"bearer": []}] if rule.role else []
     operation["x-role"] = rule.role

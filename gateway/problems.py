@@ -51,8 +51,10 @@ def invalid(error: ValidationError) -> Refusal:
 
 
 def _described(error: Exception) -> tuple[int, Code, str]:
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         error = Unavailable(Code.STORAGE_FULL, "The server's disk is full. Free some space and send this again.")
+    if isinstance(error, RecursionError):  # The JSON decoder has no error of its own for this.
+        error = Refusal(Code.INVALID_REQUEST, "The request is nested too deeply.")
     if isinstance(error, DeedbookError):
         return status_of(error), error.code, error.detail
     if isinstance(error, HTTPException) and error.status_code < 500:

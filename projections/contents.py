@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from contracts import layout
-from contracts.errors import Code, Refusal
+from contracts.errors import Code, Fault, Refusal, Unavailable
 from contracts.events.versions import StoredFile
 from contracts.keys import Installation, Keys
 from contracts.ports import ArtifactStore
@@ -59,14 +59,27 @@ class Contents:
 
     @contextmanager
     def original(self, file: StoredFile) -> Iterator[Path]:
-        with self._artifacts.local(layout.original(*self._ids, file.file_id)) as path:
-            status = path.stat()
-            if _sha256(path, status.st_size, status.st_ctime_ns) != self._keys.unseal(file.sha256):
-                self._keys.key(self._version_id)  # If the key has gone, the cause is an erasure.
-                name = self._keys.unseal(file.name)
-                detail = f"The stored copy of {name} is not what was uploaded. Restore it from a backup."
-                raise Refusal(Code.ARTIFACT_DAMAGED, detail)
-            yield path
+        """A store that goes away while the file is in use raises `Unavailable`, whatever its reader made of that."""
+        key = layout.original(*self._ids, file.file_id)
+        with self._artifacts.local(key) as path:
+            try:
+                self._check_original(file, path)
+                yield path
+            except (Refusal, Fault, OSError) as error:
+                if not self._artifacts.exists(key):
+                    raise Refusal(Code.NOT_FOUND, "This file has just been erased or removed.") from error
+                if isinstance(error, OSError) or error.code is Code.FILE_UNREADABLE:
+                    detail = "A stored file cannot be opened. Check the storage's connection and permissions."
+                    raise Unavailable(Code.STORAGE_UNAVAILABLE, detail) from error
+                raise
+
+    def _check_original(self, file: StoredFile, path: Path) -> None:
+        status = path.stat()
+        if _sha256(path, status.st_size, status.st_ctime_ns) != self._keys.unseal(file.sha256):
+            self._keys.key(self._version_id)  # If the key has gone, the cause is an erasure.
+            name = self._keys.unseal(file.name)
+            detail = f"The stored copy of {name} is not what was uploaded. Restore it from a backup."
+            raise Refusal(Code.ARTIFACT_DAMAGED, detail)
 
     def write_text(self, text: VersionText) -> str:
         content = text.model_dump_json(exclude_defaults=True).encode()

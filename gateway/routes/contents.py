@@ -50,7 +50,7 @@ def get_text(call: Calling, version_id: FromPath[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-@route("GET", FILE, "reader")
+@route("GET", FILE, "reader", media_type="*/*")
 def download_original(call: Calling, version_id: FromPath[str], file_id: FromPath[str]) -> Stream:
     """Always as an attachment, so that no upload is ever rendered in our origin. The audit stream records it."""
     version, keys = load_version(call, version_id), call.services.keys()

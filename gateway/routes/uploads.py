@@ -17,6 +17,7 @@ from contracts.texts import ManifestFile
 from contracts.words import new_id
 from domain.commands import uploads
 from domain.commands.uploads import UploadedFile
+from domain.document import Document
 from domain.ledger import Transaction
 from gateway.access import route
 from gateway.call import Call, Calling, validated
@@ -95,6 +96,10 @@ def _accept(call: Call, document_id: str, upload: Upload, form: UploadForm, comm
         return version_id, kept
     except Refusal:
         kept = False
+        raise
+    except Unavailable as error:
+        if kept and error.code is Code.STORAGE_FULL:  # That is an answer, and each new try would take more room.
+            kept = new in call.services.ledger.view().load(Document, document_id).versions
         raise
     finally:
         if not kept:

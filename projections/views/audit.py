@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Index, Row
 
 from contracts.api.audit import AuditFilter, AuditItem, AuditSubject
 from contracts.api.base import Listing, Paging
-from contracts.events.base import Envelope, Event, Link, Sealed
+from contracts.events.base import EVENT_TYPES, Envelope, Event, Link, Sealed
 from contracts.keys import Keys
 from projections.paging import page_of
 from projections.projection import Projection, metadata, moment
@@ -55,6 +55,8 @@ def _any(event: Event, envelope: Envelope, rows: Rows) -> None:
 def visible_events(principal: Principal) -> ColumnElement[bool]:
     if principal.may("admin"):
         return true()
+    if not principal.scopes:  # The same as below, without listing every document.
+        return or_(audit.c.document_id.is_not(None), audit.c.entity.is_not(None))
     theirs = select(documents.c.id).where(reaches(principal, documents.c.entity))
     return or_(audit.c.document_id.in_(theirs), audit.c.entity.is_not(None) & reaches(principal, audit.c.entity))
 
@@ -96,9 +98,8 @@ def list_events(connection: Connection, principal: Principal, keys: Keys, wanted
         by_name = select(users.c.id).where(users.c.name == wanted.actor)
         query = query.where(or_(audit.c.actor == wanted.actor, audit.c.actor.in_(by_name)))
     if wanted.type:
-        query = query.where(
-            or_(audit.c.type == wanted.type, audit.c.type.startswith(f"{wanted.type}.", autoescape=True))
-        )
+        types = [name for name in EVENT_TYPES if f"{name}.".startswith(f"{wanted.type}.")]
+        query = query.where(audit.c.type.in_(types))  # A LIKE would pass the index by.
     if wanted.since:
         query = query.where(audit.c.at >= moment(wanted.since))
     if wanted.until:

@@ -1,0 +1,77 @@
+"""A big store, made quickly.
+
+The domain's own commands write the events, a hundred documents a transaction, and the real stores take the originals,
+texts, chunks and points. Only three things are left out: parsing, the embedding model (vectors are random) and fsync.
+"""
+
+import hashlib
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from consumers.indexing import Writing
+from contracts.api.documents import DocumentForm
+from contracts.api.entities import EntityRef
+from contracts.pages import Extracted, FileText, Judgement, Line, Page
+from contracts.texts import Extraction, ManifestFile, VersionText
+from contracts.words import SYSTEM, new_id
+from domain.commands.reading import record_extraction
+from domain.commands.uploads import UploadedFile, create_document
+from domain.document import Document
+from domain.entity import put_entity
+from projections.contents import Contents
+
+BATCH = 100
+"""Also the documents of a property, which has ten units."""
+TYPES = ["contract", "invoice", "bill", "receipt"]
+
+
+def _add(bench, tx, number, scratch):
+    """Of twenty documents, one waits for review. Returns the others, with their text, to be indexed."""
+    wording = f"Tenant number {number} pays a rent of {900 + number % 700} on the first day of each month."
+    scratch.write_text(wording)
+    document_id, version_id, file_id = new_id(), new_id(), new_id()
+    sha256 = hashlib.sha256(wording.encode()).hexdigest()
+    file = UploadedFile(file_id, f"lease-{number}.txt", sha256, "text/plain", len(wording), 1)
+    unit = {"entity_type": "property_unit", "entity_id": f"unit-{number // 10}"}
+    create_document(tx, document_id, version_id, [file], DocumentForm(document_type=TYPES[number % 4], **unit))
+    contents, document = Contents(bench.artifacts, tx.keys, document_id, version_id), tx.load(Document, document_id)
+    contents.write_manifest(tx.installation, [ManifestFile.model_validate(file, from_attributes=True)])
+    contents.write_original(file_id, scratch)
+    page = Page(page=1, method="native", lines=[Line(text=wording)])
+    extracted = Extracted(judgement=Judgement(page=1, verdict="native"), text=page)
+    record_extraction(tx, document.versions[version_id], Extraction(files={file_id: [extracted]}), {})
+    text = VersionText(reading=1, files=[FileText(file_id=file_id, pages=[page])])
+    document.finish_reading(version_id, 1, contents.write_text(text), 0, needs_review=number % 20 == 0)
+    return [(document, document.versions[version_id], text)] if number % 20 else []
+
+
+def _property(bench, first, scratch):
+    def add(tx):
+        estate = EntityRef(type="property", id=f"property-{first // BATCH}")
+        put_entity(tx, estate, estate.id, None)
+        for unit in range(first // 10, (first + BATCH) // 10):
+            put_entity(tx, EntityRef(type="property_unit", id=f"unit-{unit}"), f"Unit {unit}", estate)
+        return [it for number in range(first, first + BATCH) for it in _add(bench, tx, number, scratch)]
+
+    added, space = bench.ledger.run(SYSTEM, add), bench.indexes.spaces().serving
+    writings = [Writing(bench, document, version, version.building, text) for document, version, text in added]
+    for writing in writings:
+        writing.write(space)
+    bench.ledger.run(SYSTEM, lambda tx: [writing.finish(tx) for writing in writings])
+
+
+def grow(bench, numbers):
+    """`numbers` is a range of whole hundreds."""
+    embedder, chance = bench.indexes.serving().embedder, np.random.default_rng(numbers.start)
+
+    def embed(texts):
+        vectors = chance.normal(size=(len(texts), embedder.dimensions))
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).tolist()
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(embedder, "embed", embed), patch("os.fsync", int):
+        for first in numbers[::BATCH]:
+            _property(bench, first, Path(folder, "file"))
+    bench.tables.refresh()
