@@ -15,6 +15,7 @@ from contracts.keys import Keys
 @dataclass
 class _Pending:
     deletes: set[Any] = field(default_factory=set)
+    deletes_where: dict[tuple[str, ...], list[dict[str, Any]]] = field(default_factory=dict)
     inserts: dict[Any, dict[str, Any]] = field(default_factory=dict)
     updates: dict[Any, dict[str, Any]] = field(default_factory=dict)
     increments: dict[Any, dict[str, int]] = field(default_factory=dict)
@@ -35,7 +36,10 @@ class Rows:
 
     def insert(self, table: Table, key: Any, **values: Any) -> None:
         """Columns that are left out are null."""
-        self._pending[table].inserts[key] = values
+        pending = self._pending[table]
+        pending.updates.pop(key, None)  # Those were of an earlier row, which `delete_where` has removed.
+        pending.increments.pop(key, None)
+        pending.inserts[key] = values | {table.c[0].name: key}
 
     def replace(self, table: Table, key: Any, **values: Any) -> None:
         self.delete(table, key)
@@ -63,10 +67,14 @@ class Rows:
         if pending.inserts.pop(key, None) is None:
             pending.deletes.add(key)
 
-    def delete_where(self, table: Table, **equal: Any) -> None:
-        """Writes the table out first, so keep it for rare events."""
-        target = self._write(table)
-        self._connection.execute(target.delete().filter_by(**equal))
+    def delete_where(self, table: Table, **equal: str) -> None:
+        pending = self._pending[table]
+        # Deletions are written first, so they would miss a change to a column that they look at.
+        if any(not equal.keys().isdisjoint(row) for row in pending.updates.values()):
+            self._write(table)
+            pending = self._pending[table]
+        pending.inserts = {key: row for key, row in pending.inserts.items() if not equal.items() <= row.items()}
+        pending.deletes_where.setdefault(tuple(equal), []).append(equal)
 
     def update_where(self, table: Table, values: dict[str, Any], **equal: Any) -> None:
         """Writes the table out first, so keep it for rare events."""
@@ -83,8 +91,10 @@ class Rows:
         by_key = key_column == bindparam("_key")
         if pending.deletes:
             execute(target.delete().where(by_key), [{"_key": key} for key in pending.deletes])
+        for names, values in pending.deletes_where.items():
+            execute(target.delete().where(*(target.c[name] == bindparam(name) for name in names)), values)
         if pending.inserts:
-            self._insert(target, [row | {key_column.name: key} for key, row in pending.inserts.items()])
+            self._insert(target, list(pending.inserts.values()))
         for rows in _by_columns(pending.updates).values():
             execute(target.update().where(by_key), [row | {"_key": key} for key, row in rows])
         for columns, rows in _by_columns(pending.increments).items():
