@@ -119,8 +119,9 @@ def bare(folder, queries, entity):
 
 def through_http(api, queries):
     def ask(filters, query):
-        assert api.search(query, **filters)
+        return api.search(query, **filters)
 
+    assert all(any(len(ask(filters, query)) == 10 for query in queries) for filters in FILTERS.values())
     return [timed(partial(ask, filters), queries) for filters in FILTERS.values()]
 
 

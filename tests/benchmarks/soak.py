@@ -3,15 +3,18 @@
 python -m tests.benchmarks.soak [--deployment cluster] [--kills 100] [--seed 1]
 
 Exits 1 if anything was lost, doubled or left stuck. The cluster is two processes on Kafka and PostgreSQL.
+SIGTERM ends the killing early, and the accounts are still made.
 """
 
 import random
+import signal
 import tempfile
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -29,6 +32,7 @@ ROLES = {
 }
 CLERKS = 3
 SHARE_AT_START = 0.15
+MOST_EVENTS = 100
 
 
 def queued(node):
@@ -36,30 +40,31 @@ def queued(node):
         return node.health()["parts"].get("queues", {}).get("figures")
 
 
-def is_well(node):
+def position(node):
+    """Of the log, once all of the node's parts are well."""
     time.sleep(0.2)
     with suppress(httpx.TransportError):
-        return node.health()["ok"]
+        health = node.health()
+        return health["ok"] and health["parts"]["database"]["figures"]["position"]
 
 
-def kill_at_random(nodes, kills, chance, working):
-    """Returns how many kills fell at a start, with work queued or in hand, and with none."""
+def kill_at_random(nodes, kills, chance, enough):
+    """Most kills wait for a number of events rather than seconds, so a slow machine gets as much done between them."""
     moments, node = Counter(), None
-    for number in range(1, kills + 1):
-        if stopped := next((clerk for clerk in working if clerk.done()), None):
-            stopped.result()
+    while moments.total() < kills and not enough():
         if node and chance.random() < SHARE_AT_START:
-            time.sleep(chance.uniform(0.5, 5))
+            time.sleep(chance.uniform(0.5, 3))
             moment = "at or just after a start"
         else:
             node = chance.choice(nodes)
-            until(lambda node=node: is_well(node), 600)
-            time.sleep(chance.uniform(0, 4))
-            moment = "during work" if queued(node) else "with no work queued"
+            goal = until(partial(position, node), 900) + chance.randint(1, MOST_EVENTS)
+            until(lambda node=node, goal=goal: (position(node) or 0) >= goal or enough(), 900)
+            time.sleep(chance.uniform(0, 0.3))
+            moment = "with work under way" if queued(node) else "with no work queued"
         node.kill()
         node.start()
         moments[moment] += 1
-        click.echo(f"kill {number}: {moment}", err=True)
+        click.echo(f"kill {moments.total()}: {moment}", err=True)
     return moments
 
 
@@ -75,6 +80,7 @@ def remains(data, marks):
 def soak(deployment, kills, seed):
     """Returns the figures and the faults."""
     began, stopping = time.monotonic(), threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="deedbook-soak-")), "data")
         settings = stack.enter_context(empty_deployment(deployment))
@@ -87,7 +93,7 @@ def soak(deployment, kills, seed):
         with ThreadPoolExecutor(CLERKS) as threads:
             working = [threads.submit(clerk.work) for clerk in clerks]
             try:
-                moments = kill_at_random(nodes, kills, random.Random(seed), working)
+                moments = kill_at_random(nodes, kills, random.Random(seed), lambda: any(map(Future.done, working)))
             finally:
                 stopping.set()
             for clerk in working:
