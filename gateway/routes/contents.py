@@ -71,8 +71,10 @@ def download_original(call: Calling, version_id: FromPath[str], file_id: FromPat
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(keys.unseal(file.name), safe='')}",
         "Content-Length": str(file.size),
         "Content-Security-Policy": "sandbox; default-src 'none'",
+        # The route's media type would win over the stream's.
+        "Content-Type": file.media_type if inert else "application/octet-stream",
     }
-    return Stream(blocks(), media_type=file.media_type if inert else "application/octet-stream", headers=headers)
+    return Stream(blocks(), headers=headers)
 
 
 @route("GET", FILE + "/pages/{page:int}/image", "reader", query=ImageSize, media_type="image/jpeg")

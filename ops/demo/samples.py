@@ -2,6 +2,7 @@
 
 import io
 import random
+from collections.abc import Callable
 
 import pymupdf
 from PIL import Image, ImageDraw, ImageFilter
@@ -63,11 +64,8 @@ def _scan(pdf: pymupdf.Document, text: Text) -> None:
     """Adds the page as a scanner would give it: a little askew, soft and speckled, with a blot on one digit."""
     with pymupdf.open() as scratch:
         page = _typeset(scratch, text)
-        image, blots, size = (
-            page.get_pixmap(dpi=DPI, colorspace="gray").pil_image(),
-            page.search_for(SMUDGED),
-            page.rect,
-        )
+        image = page.get_pixmap(dpi=DPI, colorspace=pymupdf.csGRAY).pil_image()
+        blots, size = page.search_for(SMUDGED), page.rect
     draw, chance = ImageDraw.Draw(image), random.Random(1)
     for x0, y0, x1, y1 in (blot * (DPI / 72) for blot in blots):
         width = (x1 - x0) / len(SMUDGED)
@@ -81,7 +79,7 @@ def _scan(pdf: pymupdf.Document, text: Text) -> None:
 
 def draw_samples() -> dict[str, bytes]:
     """The same bytes every time, so that a second demo finds them already there."""
-    plans = {
+    plans: dict[str, list[tuple[Callable[[pymupdf.Document, Text], object], Text]]] = {
         "lease.pdf": [(_typeset, LEASE)],
         "water-bill.pdf": [(_scan, BILL)],
         "boiler-inspection.pdf": [(_typeset, COVER), (_scan, CERTIFICATE)],

@@ -81,13 +81,23 @@ class Flow:
     def scan(self, page: int) -> Scan:
         raise LookupError("Flowing text never goes to OCR")
 
+    def foresee(self, text: str) -> None:
+        """Refuses plain text that is too long before it is parsed, which takes many times its size in memory."""
+        characters = 0
+        for lines, line in enumerate(re.finditer(r"\w(?:.*\w)?", text), 1):
+            characters += line.end() - line.start()
+            self._require_room(lines, characters)
+
+    def _require_room(self, lines: int, characters: int) -> None:
+        if max(lines / LINES_A_PAGE, characters / CHARACTERS_A_PAGE) > self._max_pages:
+            raise too_long(self._name, self._max_pages)
+
     def _add(self, text: str, role: Role) -> None:
         if not text:
             return
         self._line_count += 1
         self._character_count += len(text)
-        if max(self._line_count / LINES_A_PAGE, self._character_count / CHARACTERS_A_PAGE) > self._max_pages:
-            raise too_long(self._name, self._max_pages)
+        self._require_room(self._line_count, self._character_count)
         self._lines[-1].append((text, self._block, role))
 
 

@@ -35,7 +35,9 @@ def open_text(content: bytes, name: str, settings: ReadingSettings, depth: int) 
         from consumers.reading.formats.html import add_html
 
         add_html(flow, text)
-    elif media_type == "text/csv":
+        return flow
+    flow.foresee(text)
+    if media_type == "text/csv":
         _add_csv(flow, text)
     elif media_type == "text/markdown":
         _add_markdown(flow, text)
