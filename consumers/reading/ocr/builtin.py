@@ -84,16 +84,16 @@ class BuiltinEngine:
             return 0, 1
         probes = [first_part(line, 7) for line in longest[:: max(1, len(longest) // 3)][:3]]
         turn: Turn = 270 if sideways else 0
-        readings = self._recognise(image, probes, 0.9)
+        readings = self._recognise(image, probes, 0.9, low=True)
         sure = sum(map(_merit, readings)) > 0.95 * len(probes) and len(probes) == 3
-        flipped = [] if sure else self._recognise(image, [turned(probe, 2) for probe in probes], 0.9)
+        flipped = [] if sure else self._recognise(image, [turned(probe, 2) for probe in probes], 0.9, low=True)
         if sum(map(_merit, flipped)) > sum(map(_merit, readings)) + (0 if sideways else 0.1 * len(probes)):
             turn, readings = 90 if sideways else 180, flipped
         steps = sum(6 * length / height for length, height in map(size_of, probes))
         return turn, min(1, max(0.5, STEPS_A_CHARACTER * sum(map(len, readings)) / steps))
 
     def _read_lines(self, image: Pixels, lines: list[Pixels], squeeze: float) -> list[Finding]:
-        findings = list(map(Finding, lines, self._recognise(image, lines, squeeze)))
+        findings = list(map(Finding, lines, self._recognise(image, lines, squeeze, low=True)))
         unsure = [index for index, finding in enumerate(findings) if _is_unsure(finding.reading)]
         careful = self._recognise(image, [padded(lines[index], 0.15, 0.08) for index in unsure], max(1, 1.3 * squeeze))
         for index, second in zip(unsure, careful, strict=True):
@@ -128,8 +128,9 @@ class BuiltinEngine:
             for line, one, word in zip(missed, readings, words, strict=True)
         ]
 
-    def _recognise(self, image: Pixels, lines: Sequence[Pixels], squeeze: float) -> list[Reading]:
-        return self._networks.decoder(self._networks.recogniser.each([cut(image, line, squeeze) for line in lines]))
+    def _recognise(self, image: Pixels, lines: Sequence[Pixels], squeeze: float, low: bool = False) -> list[Reading]:
+        cuts = [cut(image, line, squeeze, low) for line in lines]
+        return self._networks.decoder(self._networks.recogniser.each(cuts))
 
 
 def _height_of(lines: list[Pixels]) -> float:

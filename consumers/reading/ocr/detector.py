@@ -1,5 +1,6 @@
 """Finds the lines of writing on an image, with PP-OCR's detection network."""
 
+import math
 from collections.abc import Callable
 
 import cv2
@@ -12,7 +13,7 @@ from consumers.reading.ocr.corners import levelled
 INK = 0.3
 LINE = 0.6
 UNCLIP = 1.5
-BAND_PIXELS = 1_200_000
+BAND_PIXELS = 700_000
 OVERLAP = 48
 
 
@@ -40,9 +41,11 @@ def detect(network: Callable[[Pixels], Pixels], image: Pixels, scale: float) -> 
 def _in_bands(network: Callable[[Pixels], Pixels], image: Pixels) -> Pixels:
     """The network's memory grows with its input, so a large one goes through in overlapping bands."""
     rows, columns = image.shape[:2]
-    band = max(4 * OVERLAP, BAND_PIXELS // columns // 64 * 64)
-    if rows <= band:
+    most = max(4 * OVERLAP, BAND_PIXELS // columns // 32 * 32)
+    if rows <= most:
         return network(image).reshape(rows, columns)
+    bands = math.ceil((rows - 2 * OVERLAP) / (most - 2 * OVERLAP))
+    band = math.ceil(((rows - 2 * OVERLAP) / bands + 2 * OVERLAP) / 32) * 32
     chances = np.empty((rows, columns), np.float32)
     for top in [*range(0, rows - band, band - 2 * OVERLAP), rows - band]:
         skip = OVERLAP if top else 0

@@ -58,7 +58,7 @@ def load_networks(detector: Path, recogniser: Path, integers: bool | None = None
     integers = _integers_are_faster() if integers is None else integers
     sources = detector / "inference.onnx", recogniser / "inference.onnx", recogniser / "inference.yml"
     key = hashlib.sha256(repr((ov.get_version(), platform.machine(), integers)).encode())
-    for file in (*sources, Path(graphs.__file__), Path(__file__).with_name("samples.py")):
+    for file in (*sources, *map(Path(__file__).with_name, ("graphs.py", "integers.py", "samples.py"))):
         key.update(file.read_bytes())
     cached = user_cache_path("deedbook") / "derived" / key.hexdigest()[:20]
     try:
@@ -87,9 +87,10 @@ def _derive(detector: Path, recogniser: Path, description: Path, integers: bool,
     if len(characters) != len(layer):
         raise ValueError("The list of characters is not this network's")
     if integers:
+        from consumers.reading.ocr.integers import quantised
         from consumers.reading.ocr.samples import calibration_lines
 
-        graph = graphs.quantised(graph, calibration_lines())
+        graph = quantised(graph, calibration_lines())
     folder.mkdir()
     ov.save_model(graphs.detector_graph(detector), folder / "detector.xml", compress_to_fp16=False)
     ov.save_model(graph, folder / "recogniser.xml", compress_to_fp16=False)
