@@ -96,6 +96,6 @@ def test_the_8_bit_network_is_derived_once_and_reads_rightly(tmp_path, monkeypat
     folders = sorted(ocr_models().iterdir())
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     BuiltinEngine(*folders, integers=True)
-    monkeypatch.delattr("consumers.reading.ocr.graphs.quantised")
+    monkeypatch.delattr("consumers.reading.ocr.integers.quantised")
     findings = BuiltinEngine(*folders, integers=True).read(np.asarray(picture())).findings
     assert sorted(text_of(finding.reading) for finding in findings) == sorted(BILL)
