@@ -1,5 +1,6 @@
 """What a recogniser makes of one line."""
 
+import math
 from typing import NamedTuple
 
 
@@ -24,3 +25,8 @@ def text_of(reading: Reading) -> str:
 def confidence_of(reading: Reading) -> float:
     scores = [glyph.confidence for glyph in reading if glyph.char != " "]
     return sum(scores) / len(scores) if scores else 0.0
+
+
+def merit_of(reading: Reading) -> float:
+    """The geometric mean of the confidences, so that one bad character counts."""
+    return math.exp(sum(math.log(glyph.confidence) for glyph in reading) / len(reading)) if reading else 0

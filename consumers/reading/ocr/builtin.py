@@ -2,10 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
-
-import numpy as np
 
 from consumers.reading.ink import Pixels, grey, stretches
 from consumers.reading.ocr.corners import (
@@ -13,7 +10,6 @@ from consumers.reading.ocr.corners import (
     first_part,
     levelled,
     on_turned_image,
-    padded,
     size_of,
     squared,
     turned,
@@ -21,10 +17,11 @@ from consumers.reading.ocr.corners import (
 )
 from consumers.reading.ocr.crops import cut
 from consumers.reading.ocr.detector import detect
+from consumers.reading.ocr.doubts import doubts_in, settled
 from consumers.reading.ocr.engine import Finding, Sheet, rotated
 from consumers.reading.ocr.networks import load_networks
 from domain.reading.geometry import Turn
-from domain.reading.readings import Reading, confidence_of
+from domain.reading.readings import Reading, confidence_of, merit_of
 
 USUAL_LOOK = 500_000
 """Pixels for the detector, which is enough for ordinary print on an ordinary page."""
@@ -33,7 +30,6 @@ LEAST_HEIGHT, GOOD_HEIGHT = 11, 16
 """Of a line in the detector's pixels. Below the first, the page is looked at again for the second."""
 STEPS_A_CHARACTER = 1.8
 """The recogniser takes a step every 8 pixels. With fewer steps than this, characters go missing."""
-SURE_WORD, SURE_NUMBER = 0.5, 0.98
 
 
 class BuiltinEngine:
@@ -51,7 +47,7 @@ class BuiltinEngine:
             lines = detect(self._networks.detector, image, scale)
             missed = uncovered(missed, lines, image.shape)
         findings = self._read_lines(image, squared(lines), squeeze) + self._read_missed(image, missed)
-        if not any(len(finding.reading) > 2 and _merit(finding.reading) > 0.9 for finding in findings):
+        if not any(len(finding.reading) > 2 and merit_of(finding.reading) > 0.9 for finding in findings):
             findings += self._read_from_afar(image, [finding.corners for finding in findings if finding.detected])
         return Sheet(turn, findings)
 
@@ -85,38 +81,38 @@ class BuiltinEngine:
         probes = [first_part(line, 7) for line in longest[:: max(1, len(longest) // 3)][:3]]
         turn: Turn = 270 if sideways else 0
         readings = self._recognise(image, probes, 0.9, low=True)
-        sure = sum(map(_merit, readings)) > 0.95 * len(probes) and len(probes) == 3
+        sure = sum(map(merit_of, readings)) > 0.95 * len(probes) and len(probes) == 3
         flipped = [] if sure else self._recognise(image, [turned(probe, 2) for probe in probes], 0.9, low=True)
-        if sum(map(_merit, flipped)) > sum(map(_merit, readings)) + (0 if sideways else 0.1 * len(probes)):
+        if sum(map(merit_of, flipped)) > sum(map(merit_of, readings)) + (0 if sideways else 0.1 * len(probes)):
             turn, readings = 90 if sideways else 180, flipped
         steps = sum(6 * length / height for length, height in map(size_of, probes))
         return turn, min(1, max(0.5, STEPS_A_CHARACTER * sum(map(len, readings)) / steps))
 
     def _read_lines(self, image: Pixels, lines: list[Pixels], squeeze: float) -> list[Finding]:
-        findings = list(map(Finding, lines, self._recognise(image, lines, squeeze, low=True)))
-        unsure = [index for index, finding in enumerate(findings) if _is_unsure(finding.reading)]
-        careful = self._recognise(image, [padded(lines[index], 0.15, 0.08) for index in unsure], max(1, 1.3 * squeeze))
-        for index, second in zip(unsure, careful, strict=True):
-            first = findings[index].reading
-            second = _unpadded(second, lines[index])
-            best, other = (second, first) if _merit(second) > _merit(first) else (first, second)
-            findings[index] = self._at_best_turn(image, Finding(lines[index], best, [other]))
+        firsts = self._recognise(image, lines, squeeze, low=True)
+        doubts = list(map(doubts_in, firsts, lines))
+        cuts = [doubt.corners(line) for line, its in zip(lines, doubts, strict=True) for doubt in its]
+        seconds = iter(self._recognise(image, cuts, max(1, 1.3 * squeeze)))
+        findings = []
+        for line, first, its in zip(lines, firsts, doubts, strict=True):
+            best, other = settled(first, its, [next(seconds) for _ in its])
+            findings.append(self._at_best_turn(image, Finding(line, best, [other])) if its else Finding(line, first))
         return findings
 
     def _at_best_turn(self, image: Pixels, finding: Finding) -> Finding:
         """A stamp in the margin, or a slip laid upside down on the glass."""
         length, height = size_of(finding.corners)
         if height > 1.5 * length and (
-            len(finding.reading) != 1 or height > 2.5 * length or _merit(finding.reading) < 0.8
+            len(finding.reading) != 1 or height > 2.5 * length or merit_of(finding.reading) < 0.8
         ):
             ways = [turned(finding.corners, 1), turned(finding.corners, 3)]
-        elif length > 3 * height and _merit(finding.reading) < 0.6:
+        elif length > 3 * height and merit_of(finding.reading) < 0.6:
             ways = [turned(finding.corners, 2)]
         else:
             return finding
-        best = max(map(Finding, ways, self._recognise(image, ways, 1)), key=lambda one: _merit(one.reading))
+        best = max(map(Finding, ways, self._recognise(image, ways, 1)), key=lambda one: merit_of(one.reading))
         longer = len(best.reading) > len(finding.reading) and height > length
-        return best if _merit(best.reading) > (0.5 if longer else max(0.8, _merit(finding.reading))) else finding
+        return best if merit_of(best.reading) > (0.5 if longer else max(0.8, merit_of(finding.reading))) else finding
 
     def _read_missed(self, image: Pixels, missed: list[Pixels]) -> list[Finding]:
         """Rows of marks that the detector passed over. Those that do not read well stay, with no text."""
@@ -146,23 +142,3 @@ def _excess(line: Pixels) -> float:
     """How much longer than high, which is nothing for a lone character."""
     length, height = size_of(line)
     return max(0, length / height - 1.5)
-
-
-def _merit(reading: Reading) -> float:
-    """The geometric mean of the confidences, so that one bad character counts."""
-    return math.exp(sum(math.log(glyph.confidence) for glyph in reading) / len(reading)) if reading else 0
-
-
-def _is_unsure(reading: Reading) -> bool:
-    for is_space, glyphs in groupby(reading, key=lambda glyph: glyph.char == " "):
-        word = list(glyphs)
-        bar = SURE_NUMBER if any(glyph.char.isdigit() for glyph in word) else SURE_WORD
-        if not is_space and any(min(glyph.confidence, 1 - glyph.hidden) < bar for glyph in word):
-            return True
-    return len(reading) < 3
-
-
-def _unpadded(reading: Reading, line: Pixels) -> Reading:
-    length, height = size_of(line)
-    margin = 0.15 * height / length
-    return [glyph._replace(at=float(np.clip(glyph.at * (1 + 2 * margin) - margin, 0, 1))) for glyph in reading]
