@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from consumers.reading.ocr.builtin import BuiltinEngine
+from consumers.reading.ocr.networks import load_networks
 from consumers.reading.reader import open_reader
 from consumers.reading.settings import ReadingSettings
 from contracts.errors import Unavailable
@@ -99,3 +100,8 @@ def test_the_8_bit_network_is_derived_once_and_reads_rightly(tmp_path, monkeypat
     monkeypatch.delattr("consumers.reading.ocr.integers.quantised")
     findings = BuiltinEngine(*folders, integers=True).read(np.asarray(picture())).findings
     assert sorted(text_of(finding.reading) for finding in findings) == sorted(BILL)
+
+    # Clean print reads rightly even through a poor copy of the network, so its raw output is compared too.
+    line = np.asarray(picture().crop((70, 75, 390, 123)))
+    exact, rough = (load_networks(*folders, integers).recogniser(line) for integers in (False, True))
+    assert np.linalg.norm(rough - exact) < 0.2 * np.linalg.norm(exact - exact.mean(axis=0))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from tests.reading.drawing import BILL, picture, saved, scan, texts
+from tests.reading.drawing import BILL, document, picture, saved, scan, texts
 
 
 def blurred(radius=6):
@@ -53,3 +53,12 @@ def test_a_photo_of_a_leaking_pipe_is_just_a_photo(read):
     grainy = (np.asarray(photo.filter(ImageFilter.GaussianBlur(1.5))) + grain).clip(0, 255).astype(np.uint8)
     (page,) = read(saved(Image.fromarray(grainy), "JPEG"))
     assert (page.lines, page.flags, page.needs_review) == ([], [], False)
+
+
+def test_dotted_rules_do_not_make_a_nearly_empty_form_illegible(read):
+    form = document(["Signature"], size=(595, 400))
+    for y in (200, 300):
+        form[0].draw_line((40, y), (555, y), dashes="[1 2] 0", width=2)
+    (page,) = read(saved(form[0].get_pixmap(dpi=200).pil_image()))
+    assert page.lines[0].text == "Signature"
+    assert "illegible_page" not in [flag.reason for flag in page.flags]

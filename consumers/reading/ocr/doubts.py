@@ -10,6 +10,8 @@ from consumers.reading.ocr.corners import padded, part, size_of
 from domain.reading.readings import Reading, merit_of, text_of
 
 SURE_WORD, SURE_NUMBER = 0.85, 0.98
+FAVOUR = 0.95
+"""The careful reading saw more, so it wins even when it is a little less sure."""
 CONTEXT, END_MARGIN, SIDE_MARGIN = 1.2, 0.15, 0.08
 """In heights of the line. A cut may halve a character, so it is made well beside the words that are kept."""
 
@@ -52,8 +54,9 @@ def settled(first: Reading, doubts: Sequence[Doubt], seconds: Sequence[Reading])
         kept = [it._replace(at=min(max(at, 0), 1)) for it, at in zip(second, places, strict=True) if left < at < right]
         text = text_of(kept)
         words = slice(doubt.start, doubt.stop)
-        rivals = [first[words], kept[len(text) - len(text.lstrip()) : len(text.rstrip())]]
-        best[words], other[words] = sorted(rivals, key=merit_of, reverse=True)
+        quick, careful = first[words], kept[len(text) - len(text.lstrip()) : len(text.rstrip())]
+        careful_wins = merit_of(careful) > FAVOUR * merit_of(quick)
+        best[words], other[words] = (careful, quick) if careful_wins else (quick, careful)
     return best, other
 
 

@@ -29,10 +29,14 @@ def sift(
     words = [size_of(one.corners)[1] for one in legible if _is_word(one)]
     on_paper = bool(words) or is_on_white_paper(image)
     if words:
-        # Beside real print, a faint or thin row of marks is wood grain, show-through or a broken rule.
+        # Beside real print, a faint or thin row of marks is wood grain, show-through or a dotted rule.
         least = min(0.45 * median(words), 18)
-        plain = [one for one in poor if not one.reading and size_of(one.corners)[1] > least]
-        poor = [one for one in poor if one.reading] + [one for one in plain if _looks_written(image, one.corners, 0.14)]
+        poor = [
+            one
+            for one in poor
+            if any(glyph.char.isalnum() for glyph in one.reading)
+            or (size_of(one.corners)[1] > least and _looks_written(image, one.corners, 0.14))
+        ]
     else:
         poor = [one for one in poor if (one.detected or on_paper) and _looks_written(image, one.corners, 0.04)]
     poor += [Finding(smudge, []) for smudge in smudges(image, [one.corners for one in legible + poor if words])]
