@@ -25,11 +25,11 @@ def sift(
 ) -> tuple[list[Finding], list[PageFlag]]:
     """The findings to make lines of, and the page's own flags. `image` is turned as the findings are."""
     legible = [one for one in findings if _is_legible(one)]
-    poor = [one for one in findings if not _is_legible(one)]
+    poor = [one for one in findings if not _is_legible(one) and not _is_rule(image, one.corners)]
     words = [size_of(one.corners)[1] for one in legible if _is_word(one)]
     on_paper = bool(words) or is_on_white_paper(image)
     if words:
-        # Beside real print, a faint or thin row of marks is wood grain, show-through or a dotted rule.
+        # Beside real print, a faint or thin row of marks is wood grain, show-through or a broken rule.
         least = min(0.45 * median(words), 18)
         poor = [
             one
@@ -71,6 +71,16 @@ def _is_word(finding: Finding) -> bool:
         len({glyph.char for glyph in finding.reading if glyph.char.isalnum()}) >= 2
         and confidence_of(finding.reading) > 0.9
     )
+
+
+def _is_rule(image: Pixels, corners: Pixels) -> bool:
+    """A dotted line is read as a row of doubtful letters. But its ink lies evenly, where words leave gaps."""
+    length, height = size_of(corners)
+    if length < 15 * height:
+        return False
+    shades = grey(cut(image, padded(corners, -1, 0), 1)).astype(np.float32)
+    ink = cv2.GaussianBlur(np.percentile(shades, 95) - shades.mean(axis=0, keepdims=True), (0, 0), 16)
+    return bool(ink.std() < 0.04 * ink.mean())
 
 
 def _looks_written(image: Pixels, corners: Pixels, contrast: float) -> bool:
