@@ -67,7 +67,6 @@ class Code(StrEnum):
     BAD_SETTINGS = auto()
     DATA_IN_USE = auto()
     DATA_NOT_EMPTY = auto()
-    MIGRATION_NEEDED = auto()
     FORMAT_TOO_NEW = auto()
     INTERNAL_ERROR = auto()
 

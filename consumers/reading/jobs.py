@@ -10,7 +10,7 @@ from pathlib import Path
 
 from consumers.reading.formats import open_document
 from consumers.reading.ocr.engine import Engine
-from consumers.reading.settings import ReadingSettings
+from consumers.reading.settings import ReadingSettings, ocr_is_off
 from contracts.errors import Code, Refusal, Unavailable
 from contracts.pages import Extracted, FileFacts, Page
 from contracts.ports import PageImage
@@ -27,8 +27,7 @@ def extract(settings: ReadingSettings, name: str, path: Path) -> Iterator[Extrac
     for page in range(1, document.pages + 1):
         extracted = document.extract(page)
         if extracted.text is None and not settings.ocr_enabled:
-            detail = f"Page {page} of {name} needs OCR, which is off. Set DEEDBOOK_OCR_ENABLED=true and try again."
-            raise Refusal(Code.OCR_DISABLED, detail)
+            raise ocr_is_off(name, page)
         yield extracted
 
 

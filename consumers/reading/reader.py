@@ -5,8 +5,8 @@ from pathlib import Path
 
 from consumers.reading.children import Pool
 from consumers.reading.models import ModelSupply
-from consumers.reading.settings import ReadingSettings
-from contracts.errors import Code, DeedbookError, Problem, Refusal, Unavailable
+from consumers.reading.settings import ReadingSettings, ocr_is_off
+from contracts.errors import Code, DeedbookError, Problem, Unavailable
 from contracts.pages import Extracted, FileFacts, FileReading, Page
 from contracts.ports import PageImage, Reader
 from domain.reading.quality import require_legible
@@ -37,8 +37,7 @@ class ChildReader:
 
     def ocr(self, path: Path, name: str, page: int) -> Page:
         if not self._settings.ocr_enabled:
-            detail = f"Page {page} of {name} needs OCR, which is off. Set DEEDBOOK_OCR_ENABLED=true and try again."
-            raise Refusal(Code.OCR_DISABLED, detail)
+            raise ocr_is_off(name, page)
         models = self._models.folders()
         try:
             text: Page = self._recognising.run("ocr", name, path.absolute(), page, models)[0]

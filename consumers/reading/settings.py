@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
+from contracts.errors import Code, Refusal
+
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -25,3 +27,8 @@ class ReadingSettings(BaseModel):
     @property
     def paddle_options_json(self) -> str:
         return json.dumps(self.paddle_options, sort_keys=True)
+
+
+def ocr_is_off(name: str, page: int) -> Refusal:
+    detail = f"Page {page} of {name} needs OCR, which is off. Set DEEDBOOK_OCR_ENABLED=true and try again."
+    return Refusal(Code.OCR_DISABLED, detail)

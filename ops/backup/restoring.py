@@ -17,9 +17,8 @@ from sqlalchemy import Connection, select, text
 
 from consumers.bench import Bench
 from consumers.dispatch import Dispatcher
-from consumers.rebuild_checks import index_what_is_lacking
 from contracts import layout
-from contracts.api.rebuilds import Run
+from contracts.api.rebuilds import RebuildOptions, Run
 from contracts.errors import Code, Refusal
 from contracts.events.base import decode_event
 from contracts.events.documents import DocumentErased
@@ -27,6 +26,7 @@ from contracts.events.versions import PurgeStarted, VersionAdded
 from contracts.ports import ArtifactStore
 from contracts.words import SYSTEM
 from domain.commands.reading import read_afresh
+from domain.commands.rebuilds import start_run
 from ops.backup.archive import ARTIFACTS, EVENTS, HEADER, KEPT, VAULT, Header, Row, position_column
 from ops.settings import Settings
 from ops.storage.artifacts import open_artifacts
@@ -35,6 +35,7 @@ from ops.storage.migrations import require_known
 from ops.storage.raw import snapshot
 from ops.transports.embedded import EmbeddedTransport
 from ops.transports.kafka.history import published_events
+from projections.rebuild_plan import Surveyor
 from projections.views.rebuilds import get_run
 from projections.views.versions import versions
 
@@ -154,3 +155,11 @@ def rebuild_the_rest(bench: Bench, on_progress: Callable[[Run], None]) -> Run | 
             time.sleep(0.2)
     finally:
         workers.stop()
+
+
+def index_what_is_lacking(bench: Bench) -> str | None:
+    """Starts a run, if one is needed, whatever DEEDBOOK_REBUILD says."""
+    surveyor = Surveyor(bench.tables, bench.indexes, bench.artifacts, bench.ledger.installation)
+    plan = surveyor.plan(RebuildOptions(mode="changed_only"))
+    targets = [target for target in plan.targets if not target.skip]
+    return bench.ledger.run(SYSTEM, lambda tx: start_run(tx, plan.options, targets)) if targets else None

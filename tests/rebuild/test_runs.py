@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from structlog.testing import capture_logs
 from websockets.sync.client import connect
 
-from consumers.rebuild_checks import disagreements, index_what_is_lacking
 from contracts.errors import Code, Refusal
 from contracts.search import Chunk, Generation, Labels
+from ops.backup.restoring import index_what_is_lacking
 from ops.cli import main
 from ops.transports.transport import ALL_ROLES
 from projections.search.embedding import Embedder
@@ -205,17 +205,13 @@ def test_the_setting_gates_runs_and_never_previews(api, shelf, monkeypatch):
     assert shelf.preview()["mayStart"] is False
 
 
-def test_a_restore_can_have_what_the_index_lacks_listed_and_indexed(api, shelf, monkeypatch):
+def test_a_restore_can_have_what_the_index_lacks_indexed_though_runs_are_off(api, shelf, monkeypatch):
     document = shelf.add()
     lose_points(api, document)
     monkeypatch.setattr(api.bench.policy, "rebuild", "preview")
-
-    def listed():
-        return [it[1:] for it in disagreements(api.bench) if it.document_id == document["documentId"]]
-
-    assert listed() == [(document["versionId"], "missing", 0, 2)]
+    assert not found(api, document)
     ended(api, index_what_is_lacking(api.bench))
-    assert listed() == [] and found(api, document)
+    assert found(api, document)
 
 
 def test_one_run_restores_a_wiped_store_though_the_server_restarts(start):

@@ -6,15 +6,17 @@ from typing import Any, TypeVar, cast
 
 from qdrant_client import models
 
-from contracts.search import Labels, Where
+from contracts.search import Labels
 from contracts.vectors import Dense, Match, Owner, Payload, Point, Probe, Sparse, label_fields
 from ops.storage.vectors.collections import Gone, Server, collection, reporting
+from ops.storage.vectors.filters import Filters
 
 BATCH = 256
 T = TypeVar("T")
 
 # Without a corpus filter, Qdrant counts deleted points in a term's IDF until it vacuums.
 _LIVE_IDF = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter()))
+_FILTERS = Filters(models, lambda ids: models.HasIdCondition(has_id=list(ids)))
 
 
 class ServerIndex:
@@ -38,15 +40,17 @@ class ServerIndex:
         self._write(upsert)
 
     def delete(self, owner: Owner, owner_id: str) -> None:
-        self._write(lambda name: self._client.delete(name, _owned(owner, owner_id)))
+        self._write(lambda name: self._client.delete(name, _FILTERS.owned(owner, owner_id)))
 
     def relabel(self, document_id: str, labels: Labels) -> None:
         self._write(
-            lambda name: self._client.set_payload(name, label_fields(labels), _owned("document_id", document_id))
+            lambda name: self._client.set_payload(
+                name, label_fields(labels), _FILTERS.owned("document_id", document_id)
+            )
         )
 
     def count(self, generation_id: str) -> int:
-        return self._read(lambda name: self._client.count(name, _owned("generation_id", generation_id)).count)
+        return self._read(lambda name: self._client.count(name, _FILTERS.owned("generation_id", generation_id)).count)
 
     def size(self) -> int:
         return self._read(lambda name: self._client.count(name, exact=False).count)
@@ -156,45 +160,12 @@ def _vector(vector: Dense | Sparse) -> Dense | models.SparseVector:
     return models.SparseVector(indices=list(vector), values=list(vector.values()))
 
 
-def _among(field: str, values: frozenset[str]) -> models.FieldCondition:
-    return models.FieldCondition(key=field, match=models.MatchAny(any=list(values)))
-
-
-def _is(field: str, value: str) -> models.FieldCondition:
-    return models.FieldCondition(key=field, match=models.MatchValue(value=value))
-
-
-def _owned(owner: Owner, owner_id: str) -> models.Filter:
-    return models.Filter(must=[_is(owner, owner_id)])
-
-
-def _conditions(where: Where) -> list[Any]:
-    must: list[Any] = []
-    if where.document_id is not None:
-        must.append(_is("document_id", where.document_id))
-    if where.document_type is not None:
-        must.append(_is("document_type", where.document_type))
-    if where.entity_type is not None:
-        must.append(_is("entity_type", where.entity_type))
-    if where.entities is not None:
-        must.append(_among("entity", where.entities))
-    if must and where.also_documents:
-        return [models.Filter(should=[models.Filter(must=must), _among("document_id", where.also_documents)])]
-    return must
-
-
 def _request(probe: Probe) -> models.QueryRequest:
-    must = _conditions(probe.where)
-    if probe.points is not None:
-        must.append(models.HasIdCondition(has_id=list(probe.points)))
-    if probe.generation_id is not None:
-        must.append(_is("generation_id", probe.generation_id))
-    must_not: list[Any] = [_among("generation_id", probe.except_generations)] if probe.except_generations else []
     sparse = isinstance(probe.vector, dict)
     return models.QueryRequest(
         query=_vector(probe.vector),
         using="sparse" if sparse else "dense",
-        filter=models.Filter(must=must or None, must_not=must_not or None) if must or must_not else None,
+        filter=_FILTERS.of(probe),
         params=_LIVE_IDF if sparse else None,
         limit=probe.limit,
         with_payload=probe.with_payload,

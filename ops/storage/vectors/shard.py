@@ -6,9 +6,10 @@ from typing import Any, cast
 
 import qdrant_edge as edge
 
-from contracts.search import Labels, Where
+from contracts.search import Labels
 from contracts.vectors import FILTERED_FIELDS, Dense, Match, Owner, Payload, Point, Probe, Sparse, label_fields
 from ops.storage.durable import make_folder, sync
+from ops.storage.vectors.filters import Filters
 
 FLUSH_EVERY = 5000
 """In points. A flush holds the GIL through dozens of fsyncs, however little is new; a start replays the rest."""
@@ -17,6 +18,7 @@ SMALL = 20_000
 
 # Without a corpus filter, a term's IDF counts the points that were deleted since the shard was loaded.
 _LIVE_IDF = edge.SearchParams(idf=edge.IdfParams(edge.Filter()))
+_FILTERS = Filters(edge, lambda ids: edge.HasIdCondition(set(ids)))
 
 
 class Shard:
@@ -49,14 +51,14 @@ class Shard:
 
     def delete(self, owner: Owner, owner_id: str) -> None:
         self._deleted += self.count(owner, owner_id)
-        self._update(edge.UpdateOperation.delete_points_by_filter(_owned(owner, owner_id)))
+        self._update(edge.UpdateOperation.delete_points_by_filter(_FILTERS.owned(owner, owner_id)))
 
     def relabel(self, document_id: str, labels: Labels) -> None:
-        owned = _owned("document_id", document_id)
+        owned = _FILTERS.owned("document_id", document_id)
         self._update(edge.UpdateOperation.set_payload_by_filter(owned, label_fields(labels)))
 
     def count(self, owner: Owner, owner_id: str) -> int:
-        return self._shard.count(edge.CountRequest(filter=_owned(owner, owner_id)))
+        return self._shard.count(edge.CountRequest(filter=_FILTERS.owned(owner, owner_id)))
 
     def size(self) -> int:
         return self._shard.info().points_count
@@ -70,7 +72,7 @@ class Shard:
         request = edge.QueryRequest(
             limit=probe.limit,
             query=edge.Query.Nearest(_vector(probe.vector), "sparse" if sparse else "dense"),
-            filter=_filter(probe),
+            filter=_FILTERS.of(probe),
             with_payload=probe.with_payload,
             params=self._idf() if sparse else None,
         )
@@ -117,40 +119,3 @@ class Shard:
 
 def _vector(vector: Dense | Sparse) -> Dense | edge.SparseVector:
     return edge.SparseVector(list(vector), list(vector.values())) if isinstance(vector, dict) else vector
-
-
-def _among(field: str, values: frozenset[str]) -> edge.FieldCondition:
-    return edge.FieldCondition(field, match=edge.MatchAny(list(values)))
-
-
-def _is(field: str, value: str) -> edge.FieldCondition:
-    return edge.FieldCondition(field, match=edge.MatchValue(value))
-
-
-def _owned(owner: Owner, owner_id: str) -> edge.Filter:
-    return edge.Filter(must=[_is(owner, owner_id)])
-
-
-def _conditions(where: Where) -> list[Any]:
-    must: list[Any] = []
-    if where.document_id is not None:
-        must.append(_is("document_id", where.document_id))
-    if where.document_type is not None:
-        must.append(_is("document_type", where.document_type))
-    if where.entity_type is not None:
-        must.append(_is("entity_type", where.entity_type))
-    if where.entities is not None:
-        must.append(_among("entity", where.entities))
-    if must and where.also_documents:
-        return [edge.Filter(should=[edge.Filter(must=must), _among("document_id", where.also_documents)])]
-    return must
-
-
-def _filter(probe: Probe) -> edge.Filter | None:
-    must = _conditions(probe.where)
-    if probe.points is not None:
-        must.append(edge.HasIdCondition(set(probe.points)))
-    if probe.generation_id is not None:
-        must.append(_is("generation_id", probe.generation_id))
-    must_not: list[Any] = [_among("generation_id", probe.except_generations)] if probe.except_generations else []
-    return edge.Filter(must=must or None, must_not=must_not or None) if must or must_not else None
