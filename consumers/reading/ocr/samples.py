@@ -47,7 +47,8 @@ def _worn(line: Pixels, random: np.random.Generator) -> Pixels:
     scale = random.choice([1, 0.6, 0.4, 0.28])
     coarse = cv2.resize(line, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     grainy = coarse + random.normal(0, random.choice([0, 0, 6, 25]), coarse.shape)
-    return 255.0 * (grainy > random.uniform(90, 210)) if random.random() < 0.35 else grainy
+    worn: Pixels = 255.0 * (grainy > random.uniform(90, 210)) if random.random() < 0.35 else grainy
+    return worn
 
 
 def _tinted(line: Pixels, random: np.random.Generator) -> Pixels:
