@@ -2,8 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Table, Text, literal, or_, select, true
+from sqlalchemy import (
+    BigInteger,
+    BindParameter,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    bindparam,
+    literal,
+    or_,
+    select,
+    true,
+)
 
 from contracts.api.entities import EntityRef
 from contracts.errors import Code, Refusal
@@ -38,16 +52,22 @@ class Principal:
         return ROLES.index(self.role) >= ROLES.index(role)
 
 
-def under(column: ColumnElement[str], roots: Collection[str]) -> ColumnElement[bool]:
+_CHILD = entities.alias()
+
+
+def under(column: ColumnElement[str], roots: Collection[str] | BindParameter[Any]) -> ColumnElement[bool]:
     """The entity in `column` is one of `roots`, or lies under one."""
     below = select(entities.c.ref).where(entities.c.parent.in_(roots)).cte(recursive=True, nesting=True)
-    child = entities.alias()
-    below = below.union(select(child.c.ref).where(child.c.parent == below.c.ref))
+    below = below.union(select(_CHILD.c.ref).where(_CHILD.c.parent == below.c.ref))
     return or_(column.in_(roots), column.in_(select(below.c.ref)))
 
 
+# Built once, since building it takes several times as long as running it.
+_FAMILY = select(entities.c.ref).where(under(entities.c.ref, bindparam("roots", expanding=True)))
+
+
 def family(connection: Connection, roots: Collection[str]) -> frozenset[str]:
-    return frozenset(roots) | set(connection.scalars(select(entities.c.ref).where(under(entities.c.ref, roots))))
+    return frozenset(roots) | set(connection.scalars(_FAMILY, {"roots": list(roots)}))
 
 
 def reaches(principal: Principal, column: ColumnElement[str]) -> ColumnElement[bool]:

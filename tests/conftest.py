@@ -1,10 +1,13 @@
 import os
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 
 import pytest
 
 from ops.logs import configure_logs
 from tests.support.deployments import DEPLOYMENTS, empty_deployment
+from tests.support.service import running
+from tests.support.warm import kept_warm
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -19,14 +22,15 @@ def _apart_from_the_user(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _warm():
+    with kept_warm():
+        yield
+
+
 @pytest.fixture(scope="session")
 def _shared(tmp_path_factory):
     """Starts each deployment's shared service when a test first asks for it."""
-    from contextlib import ExitStack
-    from functools import cache
-
-    from tests.support.service import running
-
     with ExitStack() as stack:
 
         @cache
@@ -57,8 +61,6 @@ def embedded(_shared):
 @pytest.fixture
 def start(deployment, tmp_path):
     """`with start(**settings) as api` runs a service of this test's own. A second `with` is a restart."""
-    from tests.support.service import running
-
     with empty_deployment(deployment) as settings:
         yield partial(running, tmp_path / "data", **settings)
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -80,8 +81,10 @@ class Embedder:
         return len(self._ready().counter.encode(text, add_special_tokens=False))
 
     def embed(self, texts: list[str]) -> list[Dense]:
-        """One at a time: on a CPU a batch is no faster, takes more memory, and keeps a query off the cores."""
-        return _unit(self._ready().model.passage_embed(texts, batch_size=1))
+        """Singly, since on a CPU a batch is no faster and keeps a query off the cores. Two fill each other's gaps."""
+        model = self._ready().model
+        with ThreadPoolExecutor(2, "embedding") as threads:
+            return list(threads.map(lambda text: _unit(model.passage_embed([text]))[0], texts))
 
     def embed_query(self, text: str) -> Dense:
         return _unit(self._ready_soon().model.query_embed(text))[0]

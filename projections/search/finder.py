@@ -19,6 +19,7 @@ _ANSWERING = (
     .join(documents, documents.c.id == generations.c.document_id)
     .where(documents.c.active_version_id == generations.c.version_id, generations.c.chunks.is_not(None))
 )
+_RELABEL_DUE = select(documents.c.id).where(documents.c.relabel_due > 0)
 MOST_TRIES = 3
 
 
@@ -28,10 +29,9 @@ def _where(connection: Connection, principal: Principal, installation: Installat
         asked = family(connection, [installation.entity(query.entity_type, query.entity_id)])
         entities, entity_type = asked if entities is None else asked & entities, None
     moved: frozenset[str] = frozenset()
-    if entities is not None or entity_type or query.document_type:
+    if (entities is not None or entity_type or query.document_type) and connection.scalar(_RELABEL_DUE):
         # The index still has the old type or link of these, so its filter would miss them.
-        due = select(documents.c.id).where(documents.c.relabel_due > 0, visible(principal))
-        moved = frozenset(connection.scalars(due.where(*narrowed(installation, query))))
+        moved = frozenset(connection.scalars(_RELABEL_DUE.where(visible(principal), *narrowed(installation, query))))
     return Where(
         document_id=query.document_id,
         document_type=query.document_type,

@@ -17,17 +17,19 @@ SETTLED = ("active", "ready", "review_required", "failed", "rejected", "supersed
 
 def until(look, seconds=120):
     """Returns the first truthy result of `look`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (seen := look()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it did not happen in time"
+        time.sleep(min(0.03 + waited / 10, 0.2))  # Looking takes a core from what is waited for.
     return seen
 
 
 class Api(httpx.Client):
     def __init__(self, url, token=TOKEN, server=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False)
+        # The address is plain HTTP, and loading the system's certificates would cost more than most requests.
+        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
         self.url, self.token, self.server = url, token, server
 
     @property
