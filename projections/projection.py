@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, TypeVar, get_type_hints
 
 from sqlalchemy import BigInteger, Column, MetaData, Table
@@ -16,6 +17,7 @@ progress = Table("progress", metadata, Column("position", BigInteger, nullable=F
 """One row: the last event that all the tables hold."""
 
 
+@lru_cache(maxsize=4)  # Several projections ask for the time of one event.
 def moment(at: datetime) -> str:
     """Times are stored as text of one width, which sorts and compares the same in both databases."""
     return (at if at.tzinfo is None else at.astimezone(UTC)).replace(tzinfo=UTC).isoformat(timespec="microseconds")

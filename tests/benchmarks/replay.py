@@ -24,6 +24,8 @@ from projections.replay import replay
 from projections.views import all_projections
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+STEADY_EVENTS = 60_000
+"""A shorter log is replayed several times, and the median is taken."""
 
 
 def real_history(data, settings):
@@ -82,6 +84,12 @@ def empty_tables(tables):
         connection.commit()
 
 
+def replayed(tables, source, environment):
+    empty_tables(tables)
+    command = [sys.executable, "-m", __spec__.name, "--measure", source]
+    return json.loads(subprocess.check_output(command, env=environment))
+
+
 def main(sizes, deployments):
     from tests.support.deployments import delete_topics, empty_deployment
     from tests.support.processes import deedbook, environment
@@ -100,11 +108,9 @@ def main(sizes, deployments):
                     if settings:
                         deedbook("republish", data=data, **settings).check_returncode()
                     for source in ["kafka", "store"] if settings else ["store"]:
-                        empty_tables(databases.tables)
-                        command = [sys.executable, "-m", __spec__.name, "--measure", source]
-                        count, seconds, cpu, peak = json.loads(
-                            subprocess.check_output(command, env=environment(data, **settings))
-                        )
+                        tries = max(1, STEADY_EVENTS // size)
+                        runs = [replayed(databases.tables, source, environment(data, **settings)) for _ in range(tries)]
+                        count, seconds, cpu, peak = sorted(runs)[tries // 2]
                         name = "PostgreSQL" if settings else "SQLite"
                         rows.append(f"| {name} | {source} | {count:,} | {count / seconds:,.0f} | {cpu:.1f} | {peak} |")
                     if settings:
