@@ -4,6 +4,7 @@ The rows that differ are found in a snapshot, with no lock. Later events change 
 so the switch copies only those, and holds the lock for as long as the damage is large, whatever the tables' size.
 """
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -116,9 +117,20 @@ class _Rebuild:
 def _rebuilding(
     tables: ReadTables, projections: Sequence[Projection], on_progress: Callable[[int], None]
 ) -> Iterator[_Rebuild]:
-    with tables.connect() as connection:
+    with tables.connect() as connection, _collecting_seldom():
         connection.execution_options(unhurried=True)
         try:
             yield _Rebuild(connection, tables.store, projections, on_progress)
         finally:
             connection.invalidate()  # Closes it for good, which drops the temporary tables.
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch's objects hold no cycles, yet at the usual threshold the collector walks them again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100 * BATCH)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

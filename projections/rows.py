@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from pydantic_core import to_json
@@ -39,7 +40,7 @@ class Rows:
         pending = self._pending[table]
         pending.updates.pop(key, None)  # Those were of an earlier row, which `delete_where` has removed.
         pending.increments.pop(key, None)
-        pending.inserts[key] = values | {table.c[0].name: key}
+        pending.inserts[key] = values | {_key_name(table): key}
 
     def replace(self, table: Table, key: Any, **values: Any) -> None:
         self.delete(table, key)
@@ -112,6 +113,11 @@ class Rows:
         else:
             nulls = dict.fromkeys(table.c.keys())
             self._connection.execute(table.insert(), [nulls | row for row in rows])
+
+
+@cache
+def _key_name(table: Table) -> str:
+    return table.c[0].name
 
 
 def _by_columns(rows: dict[Any, dict[str, Any]]) -> dict[frozenset[str], list[tuple[Any, dict[str, Any]]]]:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 RETRY_SECONDS = 15
 LOADING_SECONDS = 10
+SEARCHING_SECONDS = 60
+"""For this long after a search, another is expected."""
 TOKENS_A_WORD = 1.25
 """Of ordinary prose in a language that the model knows."""
 
@@ -53,7 +55,7 @@ class Embedder:
         self._loading = threading.Lock()
         self._background = threading.Lock()
         self._problem = _LOADING
-        self._next_try = 0.0
+        self._next_try = self._searching_until = 0.0
 
     @property
     def dimensions(self) -> int:
@@ -81,12 +83,13 @@ class Embedder:
         return len(self._ready().counter.encode(text, add_special_tokens=False))
 
     def embed(self, texts: list[str]) -> list[Dense]:
-        """Singly, since on a CPU a batch is no faster and keeps a query off the cores. Two fill each other's gaps."""
-        model = self._ready().model
-        with ThreadPoolExecutor(2, "embedding") as threads:
+        """Singly, since on a CPU a batch is no faster. Two at once fill each other's gaps, which a search needs."""
+        model, searching = self._ready().model, time.monotonic() < self._searching_until
+        with ThreadPoolExecutor(1 if searching else 2, "embedding") as threads:
             return list(threads.map(lambda text: _unit(model.passage_embed([text]))[0], texts))
 
     def embed_query(self, text: str) -> Dense:
+        self._searching_until = time.monotonic() + SEARCHING_SECONDS
         return _unit(self._ready_soon().model.query_embed(text))[0]
 
     def familiarity(self, words: list[str]) -> float:

@@ -1,6 +1,7 @@
 """A real server with the default limits, on a small disk and under a memory cap."""
 
 import io
+import math
 import os
 import re
 import struct
@@ -18,7 +19,7 @@ import pytest
 from tests.support import commands
 from tests.support.files import word
 from tests.support.processes import served
-from tests.support.service import ok, refused
+from tests.support.service import ok, refused, until
 
 MIB = 1 << 20
 HEADROOM = 150 * MIB
@@ -169,3 +170,15 @@ def test_on_a_full_disk_an_upload_is_refused_with_the_cause_or_kept(server, disk
     stored = list((disk / "data" / "artifacts" / "documents").iterdir())
     assert len(stored) == api.json("/overview")["documents"]
     commands.deedbook("verify", api=api, data=disk / "data")
+
+
+def test_the_index_waits_before_its_disk_is_full_and_still_answers(embedded, monkeypatch):
+    earlier, later = word(), word()
+    embedded.add(("a.txt", earlier))
+    embedded.idle()
+    with monkeypatch.context() as nearly_full:
+        nearly_full.setattr("ops.storage.vectors.shard.RESERVE_BYTES", math.inf)
+        version = ok(embedded.upload(("b.txt", later), headers={"Prefer": "respond-async"}))
+        assert until(lambda: embedded.status(version)["waitingFor"])["code"] == "STORAGE_FULL"
+        assert embedded.search(earlier, mode="keyword")
+    assert embedded.settled(version)["state"] == "active"

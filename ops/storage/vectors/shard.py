@@ -1,11 +1,13 @@
 """One Qdrant Edge shard in a folder, spoken to in our own types. Every call into Edge holds the GIL."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import qdrant_edge as edge
 
+from contracts.errors import Code, Unavailable
 from contracts.search import Labels
 from contracts.vectors import FILTERED_FIELDS, Dense, Match, Owner, Payload, Point, Probe, Sparse, label_fields
 from ops.storage.durable import make_folder, sync
@@ -15,6 +17,7 @@ FLUSH_EVERY = 5000
 """In points. A flush holds the GIL through dozens of fsyncs, however little is new; a start replays the rest."""
 
 SMALL = 20_000
+RESERVE_BYTES = 16 << 20
 
 # Without a corpus filter, a term's IDF counts the points that were deleted since the shard was loaded.
 _LIVE_IDF = edge.SearchParams(idf=edge.IdfParams(edge.Filter()))
@@ -30,10 +33,12 @@ class Shard:
 
     @classmethod
     def load(cls, folder: Path) -> "Shard":
+        _require_room(folder)
         return cls(folder, edge.EdgeShard.load(str(folder)))
 
     @classmethod
     def create(cls, folder: Path, dimensions: int) -> "Shard":
+        _require_room(folder.parent)
         make_folder(folder)
         config = edge.EdgeConfig(
             vectors={"dense": edge.EdgeVectorParams(dimensions, edge.Distance.Dot)},
@@ -111,10 +116,17 @@ class Shard:
         return _LIVE_IDF if size < SMALL or self._deleted > size / 100 else None
 
     def _update(self, operation: edge.UpdateOperation, size: int = 1) -> None:
+        _require_room(self.folder)
         self._shard.update(operation)
         self._unflushed += size
         if self._unflushed >= FLUSH_EVERY:
             self.flush()
+
+
+def _require_room(folder: Path) -> None:
+    """Edge writes through maps of sparse files, so on a full disk it gets no error: SIGBUS ends the process."""
+    if shutil.disk_usage(folder).free < RESERVE_BYTES:
+        raise Unavailable(Code.STORAGE_FULL, "The search index's disk is full. Free some space.")
 
 
 def _vector(vector: Dense | Sparse) -> Dense | edge.SparseVector:
