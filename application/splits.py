@@ -25,26 +25,34 @@ from deedbook.projections.views.documents import require_document
 
 
 def propose(
-    principal: Principal, runner: CommandRunner, artifacts: ArtifactStore, reader: Reader, document_id: str
+    principal: Principal,
+    runner: CommandRunner,
+    artifacts: ArtifactStore,
+    reader: Reader,
+    document_id: str,
+    up_to: int | None,
 ) -> SplitProposal:
-    """Returns a document's pages, and the first of each paper among them."""
+    """Returns a document's pages, or its first ones, and the first of each paper among them."""
     try:
         version = run_as(principal, runner, "editor", lambda uow: version_to_split(visible_document(uow, document_id)))
-        return _proposal(runner, artifacts, reader, version)
+        return _proposal(runner, artifacts, reader, version, up_to)
     except Refusal as refusal:
         if refusal.code not in (Code.WRONG_STATE, Code.DOCUMENT_SPLIT):
             raise
         return SplitProposal(blocked=refusal.problem)
 
 
-def _proposal(runner: CommandRunner, artifacts: ArtifactStore, reader: Reader, version: Version) -> SplitProposal:
+def _proposal(
+    runner: CommandRunner, artifacts: ArtifactStore, reader: Reader, version: Version, up_to: int | None
+) -> SplitProposal:
     text = _text(artifacts, runner.keys(), version)
     pages, sections = numbered_through(text), sections_of(runner, artifacts, reader, version, text)
     places = [(file.file_id, page.page) for file in text.files for page in file.pages]
     possible, separators = possible_starts(sections), left_out(pages)
+    pages, places = pages[:up_to], places[:up_to]
     return SplitProposal(
         version_id=version.id,
-        starts=starts_of(pages, _across_pictures(version, sections)),
+        starts=starts_of(pages, [it for it in _across_pictures(version, sections) if it.first <= len(pages)]),
         pages=[
             StripPage(
                 number=page.page,

@@ -17,6 +17,11 @@ class Split(Body):
     """The version whose pages were counted. Another upload since then gives 409."""
 
 
+class FirstPages(Body):
+    up_to: int | None = Field(None, ge=1)
+    """Looks only at the pages up to this one. All of a long file take seconds."""
+
+
 class StripPage(Schema):
     number: int
     """Counted through all of the version's files."""

@@ -39,8 +39,14 @@ def find_fields(
     `einvoice` and `payment_code` are what its XML and its QR code state. `known` is ignored unless it is about the
     issuer that the paper names.
     """
-    paper = Reading(pages)
-    is_payable = bool(einvoice or payment_code)
+    return fields_of(Reading(pages), einvoice, payment_code, known)
+
+
+def fields_of(
+    paper: Reading, einvoice: Facts | None = None, payment_code: Facts | None = None, known: IssuerMemory | None = None
+) -> Facts:
+    """Does the work of `find_fields`, for a caller that has read the paper already."""
+    pages, is_payable = paper.pages, bool(einvoice or payment_code)
     if not is_payable and may_be_lease(paper) and is_lease(paper, as_lease := Reading(pages, for_lease=True)):
         return _in_order(_lease(as_lease))
     facts = _printed(paper, is_payable=is_payable)
@@ -83,12 +89,21 @@ def _printed(paper: Reading, *, is_payable: bool) -> Facts:
         return Facts(fields=stated(date=written or fields.get("date"), issuer=issuer))
     fields |= stated(currency=find_currency(paper, fields.get("total")))
     fields = with_signs(paper, fields)
-    if "total" in fields and is_marked_void(paper):
-        fields["total"] = doubted(fields["total"], "may_be_void")
-    if "total" in fields and not is_payable and pays_an_invoice(paper, fields):
-        fields["total"] = doubted(fields["total"], "pays_invoice")
-    elif "total" in fields and not is_payable and may_be_reminder(paper, fields, written):
-        fields["total"] = doubted(fields["total"], "may_be_reminder")
-        if written and "date" in fields and fields["date"].value != written.value:
-            fields["date"] = doubted(fields["date"], "may_be_reminder", written.value)
+    if "total" in fields:
+        fields |= _doubts_about_debt(paper, fields, written, is_payable=is_payable)
     return Facts(document_type="invoice" if document_type == "other" else document_type, fields=fields)
+
+
+def _doubts_about_debt(
+    paper: Reading, fields: dict[str, Field], written: Field | None, *, is_payable: bool
+) -> dict[str, Field]:
+    """Returns the total, and perhaps the date, doubted if the paper may be void or about another paper's debt."""
+    total = doubted(fields["total"], "may_be_void") if is_marked_void(paper) else fields["total"]
+    if not is_payable and pays_an_invoice(paper, fields):
+        return {"total": doubted(total, "pays_invoice")}
+    if is_payable or not may_be_reminder(paper, fields, written):
+        return {"total": total}
+    doubts = {"total": doubted(total, "may_be_reminder")}
+    if written and "date" in fields and fields["date"].value != written.value:
+        doubts["date"] = doubted(fields["date"], "may_be_reminder", written.value)
+    return doubts

@@ -19,6 +19,7 @@ class Reading(Paper):
 
     def __init__(self, pages: Sequence[Page], day_first: bool | None = None, *, for_lease: bool = False) -> None:
         super().__init__(pages, for_lease=for_lease)
+        self.pages = pages
         printed = find_dates(self)
         self.regions = regions_signed(self.text)
         self.amounts = find_amounts(self, printed, self.regions)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from deedbook.contracts.fields import Facts
 from deedbook.contracts.pages import Page
-from deedbook.domain.fields import find_fields
 from deedbook.domain.fields.document_type import PAYABLE_TITLES, titles
+from deedbook.domain.fields.finder import fields_of
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.vocabulary import fold
 from deedbook.domain.reading.geometry import upright
@@ -87,7 +87,7 @@ class PageSigns:
 
     @cached_property
     def facts(self) -> Facts:
-        return find_fields([self.page])
+        return fields_of(self.reading)
 
     def value(self, name: str) -> str | None:
         return self.facts.fields[name].value if name in self.facts.fields else None

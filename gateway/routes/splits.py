@@ -3,19 +3,24 @@
 from litestar.params import FromPath, JSONBody
 
 from deedbook.application import splits
-from deedbook.contracts.api.splits import Parts, Split, SplitProposal
+from deedbook.contracts.api.splits import FirstPages, Parts, Split, SplitProposal
 from deedbook.gateway.access import route
-from deedbook.gateway.dependencies import Artifacts, Caller, Key, Reader, Runner, Tables
+from deedbook.gateway.dependencies import Artifacts, Caller, Key, Query, Reader, Runner, Tables
 
 SPLIT = "/documents/{document_id:str}/split"
 
 
 @route("GET", SPLIT, "editor", pool="images")
 def propose_split(
-    principal: Caller, runner: Runner, artifacts: Artifacts, reader: Reader, document_id: FromPath[str]
+    principal: Caller,
+    runner: Runner,
+    artifacts: Artifacts,
+    reader: Reader,
+    document_id: FromPath[str],
+    params: Query[FirstPages],
 ) -> SplitProposal:
     """Lists a document's pages, and proposes where each paper starts. It changes nothing."""
-    return splits.propose(principal, runner, artifacts, reader, document_id)
+    return splits.propose(principal, runner, artifacts, reader, document_id, params.up_to)
 
 
 @route("POST", SPLIT, "editor", status=201, pool="uploads")

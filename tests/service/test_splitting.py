@@ -55,6 +55,13 @@ def two_bills(api, entity):
     return content, marks, source
 
 
+def test_a_proposal_can_end_at_a_page_within_or_between_files(api):
+    source = api.add(*((f"{name}.pdf", batch(bill(supplier()), bill(supplier()))) for name in "ab"))
+    for last, starts in ((1, [1]), (2, [1, 2]), (3, [1, 2, 3]), (9, [1, 2, 3, 4])):
+        proposal = api.json(f"/documents/{source['documentId']}/split", upTo=last)
+        assert proposal["starts"] == [page["number"] for page in proposal["pages"]] == starts
+
+
 def test_each_part_has_its_own_fields_and_file_and_the_batch_leaves_lists_search_and_totals(api):
     _, marks, source = two_bills(api, entity := place(api))
     proposal = api.json(f"/documents/{source['documentId']}/split")

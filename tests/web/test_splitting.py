@@ -25,6 +25,15 @@ def test_proposed_cuts_are_moved_by_key_and_by_dragging_and_then_accepted(visit,
     assert [part["pages"] for part in document(building.api, source)["parts"]] == [[1], [2, 3], [4, 5]]
 
 
+def test_a_long_batch_is_noticed_from_its_first_pages_alone(visit, building):
+    bills = [bill(supplier()) for _ in range(3)]
+    source = building.add("stack.pdf", batch(*bills[:2], *(word() for _ in range(30)), bills[2]))
+    page = visit(building.user("editor"), page_of(source))
+    expect(page.locator(".desk-notices")).to_contain_text("This seems to hold at least 2 papers.")
+    page.get_by_role("link", name="See the cuts").click()
+    expect(page.locator(".split [role=status]")).to_have_text("Documents start on pages 1, 2, 33")
+
+
 def test_a_batch_says_so_and_its_parts_lead_back_to_it(visit, building):
     source = building.add("stack.pdf", batch(bill(supplier()), bill(supplier())), title="The stack")
     page = visit(building.user("editor"), page_of(source))

@@ -7,8 +7,8 @@ import { ignoreProblem } from "../core/problem.js";
 import { may } from "../core/user.js";
 import { notice } from "../parts/lists.js";
 
-/** A longer file takes seconds to look through, so that is done only when someone asks. */
-const MOST_PAGES_UNASKED = 300;
+/** A dense page takes 30 ms to look through, so the rest of a long file waits until someone asks. */
+const PAGES_UNASKED = 30;
 
 /** @param {string} documentId */
 export const splitUrl = (documentId) => `/app/documents/${documentId}/split`;
@@ -22,11 +22,12 @@ export const isSplittable = (version) =>
  * @param {Api.Ingestion} version
  */
 export async function batchNotice(version) {
-  if (!may("editor") || !isSplittable(version) || version.totalPages > MOST_PAGES_UNASKED) return null;
-  const proposal = await get(`/documents/${version.documentId}/split`).catch(ignoreProblem);
+  if (!may("editor") || !isSplittable(version)) return null;
+  const proposal = await get(`/documents/${version.documentId}/split`, { upTo: PAGES_UNASKED }).catch(ignoreProblem);
   if (!proposal || proposal.starts.length < 2) return null;
   const look = h("a.button.small", { href: splitUrl(version.documentId) }, "See the cuts");
-  return notice("info", `This seems to hold ${count(proposal.starts.length, "paper")}.`, look);
+  const atLeast = version.totalPages > PAGES_UNASKED ? "at least " : "";
+  return notice("info", `This seems to hold ${atLeast}${count(proposal.starts.length, "paper")}.`, look);
 }
 
 /** @param {number[]} pages */
