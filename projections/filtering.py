@@ -37,6 +37,8 @@ class Filter(NamedTuple):
     """Judges one row, at a cost that does not grow with any table."""
     lookups: Sequence[Condition] = ()
     """Conditions that an index answers. Every row that passes the test meets one of them."""
+    tree: Select[Any] | None = None
+    """The entities that the lookups list in full before they give their first row."""
 
     @property
     def in_bulk(self) -> Condition:
@@ -123,8 +125,10 @@ def _few(
 ) -> Condition | None:
     """Returns the matches of the first filter that has at most so many, as a condition on their keys."""
     keys = query.with_only_columns(key)
-    for lookups in (it.lookups for it in filters if it.lookups):
-        found = connection.scalars(union_all(*map(keys.where, lookups)).limit(most + 1)).all()
+    for it in (it for it in filters if it.lookups):
+        if it.tree is not None and connection.scalar(it.tree.offset(most).limit(1)):
+            continue  # So many entities hardly have fewer rows.
+        found = connection.scalars(union_all(*map(keys.where, it.lookups)).limit(most + 1)).all()
         if len(found) <= most:
             return is_one_of(key, found)
     return None

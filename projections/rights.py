@@ -78,7 +78,7 @@ def leads_up_to(column: ColumnElement[str], roots: Roots) -> Condition:
 
 
 def under_filter(column: ColumnElement[str], roots: Roots) -> Filter:
-    return Filter(leads_up_to(column, roots), _at_or_below(column, roots))
+    return Filter(leads_up_to(column, roots), _at_or_below(column, roots), _below(roots))
 
 
 # Built once, since building it takes several times as long as running it.
@@ -98,6 +98,14 @@ def small_family(connection: Connection, roots: Collection[str], most: int) -> l
 def reaches(principal: Principal, column: ColumnElement[str], few: bool = False) -> Condition:
     """Builds the condition that the caller's scopes cover an entity. With `few`, it is made for testing a few rows."""
     return (leads_up_to if few else under)(column, list(principal.scopes)) if principal.scopes else true()
+
+
+def roots_in_reach(connection: Connection, principal: Principal, ref: str) -> list[str]:
+    """Returns the roots of all that lies both at or under an entity and within the caller's scopes."""
+    if in_reach(connection, principal, ref):
+        return [ref]
+    it = entities.c.ref
+    return list(connection.scalars(select(it).where(it.in_(list(principal.scopes)), leads_up_to(it, [ref]))))
 
 
 def in_reach(connection: Connection, principal: Principal, ref: str | None) -> bool:

@@ -42,7 +42,8 @@ def _visible(principal: Principal) -> list[Filter]:
     ).cte(recursive=True, nesting=True)
     further = parts.alias()
     split = split.union(select(further.c.source_id).where(further.c.part_id == split.c.source_id))
-    return [Filter(whole | above.test, [*own, it.document_id.in_(select(split.c.source_id)), *above.lookups])]
+    lookups = [*own, it.document_id.in_(select(split.c.source_id)), *above.lookups]
+    return [above._replace(test=whole | above.test, lookups=lookups)]
 
 
 def list_events(

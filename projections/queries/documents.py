@@ -308,7 +308,7 @@ def list_ingestions(
     """Lists versions oldest first. In the review queue, revisions of pictures come last."""
     it = versions.c
     seen = [Filter(_opens(principal))] if wanted.document_id else [*scope_filters(principal), Filter(LISTED)]
-    filters = [*narrowing(installation, wanted, principal), *seen]
+    filters = [*narrowing(connection, installation, wanted, principal), *seen]
     equal = {
         it.lane: wanted.lane,
         it.error_code: wanted.error_code,

@@ -84,7 +84,9 @@ def select_documents(
         copies = {id: wanted.part for id, its in theirs.items() if wanted.part in _COPY and its != wanted.part}
         return Selection(positions, dict.fromkeys(UNDECIDED, ()), copies, standing)
     # A bill is summed under its main link alone, so that the exports of two entities never both count it.
-    under_it = and_(true(), *narrowed(installation, Narrowing(**wanted.model_dump(include=_ENTITY)), principal, True))
+    under_it = and_(
+        true(), *narrowed(connection, installation, Narrowing(**wanted.model_dump(include=_ENTITY)), principal, True)
+    )
     standing = case((under_it, standing), (standing.in_([totals.COUNTED, "doubtful"]), "elsewhere"), else_=standing)
     matching = _selected(connection, principal, installation, wanted)
     compared = matching.with_only_columns(standing.label("standing"), *COMPARED, _it.total_entered)

@@ -106,4 +106,4 @@ def matching(
 ) -> list[Filter]:
     """Returns the filters of a list, which takes a doubtful field by its best reading."""
     by_fields = [test.best_reading for test in field_tests(connection, principal, wanted)]
-    return [*narrowing(installation, wanted, principal), *_filing(wanted), *by_fields]
+    return [*narrowing(connection, installation, wanted, principal), *_filing(wanted), *by_fields]

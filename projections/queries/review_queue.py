@@ -36,14 +36,20 @@ def _waiting(
     )
 
 
-def _chosen(principal: Principal, installation: Installation, wanted: QueueChoice) -> list[Filter]:
+def _chosen(
+    connection: Connection, principal: Principal, installation: Installation, wanted: QueueChoice
+) -> list[Filter]:
     tests = [it.test for it in during(versions.c.state_since, wanted.since, wanted.until)]
     if wanted.review_kind:
         tests.append(versions.c.review_kind == wanted.review_kind)
     if wanted.flagged is not None:
         tests.append(versions.c.flags > 0 if wanted.flagged else versions.c.flags == 0)
     imported = [indexed(_WAITS & (versions.c.import_key == wanted.import_id))] if wanted.import_id else []
-    return [*imported, *narrowing(installation, wanted, principal), *(Filter(row_by_row(it)) for it in tests)]
+    return [
+        *imported,
+        *narrowing(connection, installation, wanted, principal),
+        *(Filter(row_by_row(it)) for it in tests),
+    ]
 
 
 def _named(query: Select[Any], principal: Principal, few: bool) -> Select[Any]:
@@ -123,7 +129,9 @@ def queue_rows(
     connection: Connection, principal: Principal, installation: Installation, wanted: QueueChoice, start: int, most: int
 ) -> Sequence[Row[Any]]:
     """Returns a stretch of the queue in its order."""
-    positions = _positions(connection, principal, _chosen(principal, installation, wanted), wanted.sort, start, most)
+    positions = _positions(
+        connection, principal, _chosen(connection, principal, installation, wanted), wanted.sort, start, most
+    )
     whole = select(versions, documents.c.title, entities.c.name.label("entity_name")).select_from(_JOINED)
     whole = _named(whole, principal, few=True).where(versions.c.position.in_(positions))
     whole = whole.where(row_by_row(_WAITS), visible(principal, few=True))
@@ -137,7 +145,9 @@ def queue_size(
     """Returns how many versions match, how many of them are revisions of pictures, and how many flags they have."""
     figures = {"waiting": func.count(), "pictures": func.count().filter(_PICTURES), "flags": func.sum(versions.c.flags)}
     columns = (figure.label(name) for name, figure in figures.items())
-    row = connection.execute(_waiting(connection, principal, _chosen(principal, installation, wanted), *columns)).one()
+    row = connection.execute(
+        _waiting(connection, principal, _chosen(connection, principal, installation, wanted), *columns)
+    ).one()
     return row.waiting, row.pictures, row.flags or 0
 
 

@@ -84,7 +84,9 @@ def _considered(
     tests = field_tests(connection, principal, wanted)
     standing = standing_of(tests, wanted.groupings)
     # An entity matches by the main link alone, so that the sums of two properties never share a document.
-    placed = narrowed(installation, wanted.model_copy(update={"document_type": None}), principal, main_link_only=True)
+    placed = narrowed(
+        connection, installation, wanted.model_copy(update={"document_type": None}), principal, main_link_only=True
+    )
     conditions = [visible(principal), *placed, *filing_conditions(wanted)]
     conditions.append(~_it.has_fields | and_(true(), *(test.passes | test.unknown for test in tests)))
     if wanted.document_types:

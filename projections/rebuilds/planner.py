@@ -90,8 +90,8 @@ class RebuildPlanner:
     def plan(self, options: RebuildOptions, judge: bool = False) -> Plan:
         """Chooses the versions that a run works on. A full rebuild and a rereading ask the index only with `judge`."""
         scope = Narrowing(entity_type=options.entity_type, entity_id=options.entity_id, document_id=options.document_id)
-        within = narrowed(self.installation, scope)
         with self.tables.fresh() as connection:
+            within = narrowed(connection, self.installation, scope)
             rows = connection.execute(_VERSIONS.where(*within)).all()
             latest = {row.document_id: row.id for row in connection.execute(_WITHOUT_TEXT.where(*within))}
             well_read = read_by_current_readers(connection) if options.mode == "reread" else set()

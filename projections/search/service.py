@@ -68,7 +68,7 @@ def find(
     """Finds hits. The values of the query's filters must be in their stored form."""
     with tables.connect() as connection:
         unlabelled = [*filing_conditions(query), *(test.passes for test in field_tests(connection, principal, query))]
-        filters = [*narrowing(installation, query, principal), *map(Filter, unlabelled)]
+        filters = [*narrowing(connection, installation, query, principal), *map(Filter, unlabelled)]
         conditions = [visible(principal), *(it.in_bulk for it in filters)]
         tests = [visible(principal, few=True), *(row_by_row(it.test) for it in filters)]
         scope = _scope(connection, principal)

@@ -58,7 +58,7 @@ def find_waiting(
     They have no fields yet, so the filters on fields do not narrow them. `found` has the query's corrections.
     """
     by_filing = filing_conditions(query.model_copy(update={"doubtful": None}))
-    narrowing = [*narrowed(installation, query, principal), *by_filing]
+    narrowing = [*narrowed(connection, installation, query, principal), *by_filing]
     allowed, where = _WITH_DOCUMENT.where(visible(principal), *narrowing), Where()
     if narrowing or principal.scopes:
         where = Where(documents=frozenset(connection.scalars(allowed.with_only_columns(versions.c.document_id))))

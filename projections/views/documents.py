@@ -32,7 +32,7 @@ from deedbook.contracts.principal import Principal
 from deedbook.projections.filtering import Condition, Filter, indexed, row_by_row
 from deedbook.projections.folding import fold
 from deedbook.projections.projection import LONGEST_INDEXED, PRIVATE, Projection, metadata, moment
-from deedbook.projections.rights import reaches, under_filter
+from deedbook.projections.rights import reaches, roots_in_reach, under_filter
 from deedbook.projections.rows import Rows
 from deedbook.projections.views.fields import FIELDS_JSON, NO_FIELDS, document_fields, field_columns, field_values
 
@@ -207,7 +207,8 @@ def _has_link(test: Callable[[Table], Condition], document: Any = documents) -> 
 def _linked_filter(filter_of: Callable[[Table], Filter]) -> Filter:
     its = {table: filter_of(table) for table in (documents, links)}
     further = (documents.c.id.in_(select(links.c.document_id).where(it)) for it in its[links].lookups)
-    return Filter(_has_link(lambda table: its[table].test), [*its[documents].lookups, *further])
+    test = _has_link(lambda table: its[table].test)
+    return its[documents]._replace(test=test, lookups=[*its[documents].lookups, *further])
 
 
 def in_scopes(principal: Principal, few: bool = False) -> Condition:
@@ -250,19 +251,26 @@ def readable(principal: Principal) -> Condition:
 
 
 def narrowing(
-    installation: Installation, wanted: Narrowing, principal: Principal | None = None, main_link_only: bool = False
+    connection: Connection,
+    installation: Installation,
+    wanted: Narrowing,
+    principal: Principal | None = None,
+    main_link_only: bool = False,
 ) -> list[Filter]:
     """Returns the filters of a request. A link that is out of the caller's reach matches no entity."""
+    roots = None
+    if wanted.entity_type and wanted.entity_id:
+        ref = installation.entity(wanted.entity_type, wanted.entity_id)
+        roots = roots_in_reach(connection, principal, ref) if principal else [ref]
 
     def is_wanted(table: Table) -> Filter:
-        if wanted.entity_type and wanted.entity_id:
-            it = under_filter(table.c.entity, [installation.entity(wanted.entity_type, wanted.entity_id)])
-        else:
-            it = indexed(table.c.entity_type == wanted.entity_type)
+        if roots is not None:
+            return under_filter(table.c.entity, roots)
+        typed = table.c.entity_type == wanted.entity_type
         if not principal or not principal.scopes:
-            return it
-        lookups = [each & row_by_row(reaches(principal, table.c.entity)) for each in it.lookups]
-        return Filter(it.test & reaches(principal, table.c.entity, few=True), lookups)
+            return indexed(typed)
+        lookup = typed & row_by_row(reaches(principal, table.c.entity))
+        return Filter(typed & reaches(principal, table.c.entity, few=True), [lookup])
 
     filters = [indexed(documents.c.id == wanted.document_id)] if wanted.document_id else []
     if wanted.entity_type:
@@ -273,9 +281,13 @@ def narrowing(
 
 
 def narrowed(
-    installation: Installation, wanted: Narrowing, principal: Principal | None = None, main_link_only: bool = False
+    connection: Connection,
+    installation: Installation,
+    wanted: Narrowing,
+    principal: Principal | None = None,
+    main_link_only: bool = False,
 ) -> list[Condition]:
-    return [it.in_bulk for it in narrowing(installation, wanted, principal, main_link_only)]
+    return [it.in_bulk for it in narrowing(connection, installation, wanted, principal, main_link_only)]
 
 
 def require_document(connection: Connection, principal: Principal, document_id: str) -> None:

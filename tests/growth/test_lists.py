@@ -117,6 +117,28 @@ def test_no_read_costs_half_as_much_again_in_an_archive_of_three_times_the_size(
     assert {name: (small[name], steps) for name, steps in large.items() if steps > 1.5 * small[name] + 20} == {}
 
 
+def test_a_filter_with_few_matches_costs_the_same_however_many_entities_a_scope_has(two_sizes, monkeypatch):
+    scale_down(monkeypatch, 110)
+    small, large = (steps_of_reads(it, USERS["half of all"]) for it in two_sizes)
+    narrow = [name for name in large if any(it in name for it in ("property-2", "nobody", "photo", "failed"))]
+    assert len(narrow) > 15
+    assert {name: (small[name], large[name]) for name in narrow if large[name] > 1.5 * small[name] + 20} == {}
+
+
+def test_a_filter_by_an_entity_above_or_beside_a_users_scopes_matches_only_within_them(databases):
+    fill(databases.tables, range(500))
+
+    def listed(who, type_, id):
+        wanted = DocumentFilter(entity_type=type_, entity_id=id, limit=200)
+        return [it.document_id for it in list_documents(connection, USERS[who], INSTALLATION, wanted).items]
+
+    with databases.tables.connect() as connection:
+        own = listed("admin", "property", "property-2")
+        assert own and listed("one property", "party", "portfolio") == own
+        # Two of its documents have an additional link into the user's property.
+        assert listed("admin", "property", "property-3") and not listed("one property", "property", "property-3")
+
+
 @pytest.mark.full
 def test_postgresql_tests_a_row_against_a_large_scope_by_a_hash(tmp_path):
     with empty_database() as url, closing(open_databases(Settings(data=tmp_path, database_url=url))) as databases:
