@@ -29,6 +29,7 @@ from deedbook.contracts.vectors import Probe
 from deedbook.ops.settings import Settings
 from deedbook.ops.wiring import open_parts
 from deedbook.projections.search.query import parse
+from deedbook.projections.views.generations import generations
 from tests.benchmarks.search_service import enqueue, rows, served, wait_until_active
 from tests.support.service import Api
 
@@ -77,6 +78,10 @@ def multiply(folder, documents, sentences, pages):
         for document in documents:
             chunks = [Chunk(text=text(), file_id=document["file_id"], page=page) for page in pages]
             index.write(Generation(id=document["generation_id"], **document), Labels(**document), chunks)
+    # Or else the server would take the index for damaged, and put the uploaded texts back in it.
+    with open_parts(Settings(data=folder / "data", ocr_enabled=False)) as parts, parts.tables.connect() as connection:
+        connection.execute(generations.update().values(chunks=len(pages)))
+        connection.commit()
 
 
 def timed(ask, queries):
@@ -124,8 +129,9 @@ def through_http(api, queries):
     def ask(filters, query):
         return api.search(query, **filters)
 
+    times = [timed(partial(ask, filters), queries) for filters in FILTERS.values()]
     assert all(any(len(ask(filters, query)) == 10 for query in queries) for filters in FILTERS.values())
-    return [timed(partial(ask, filters), queries) for filters in FILTERS.values()]
+    return times
 
 
 @contextmanager
@@ -179,6 +185,7 @@ def main():
                 if not options.idle_only:
                     with importing(api.url, sentences):
                         busy = through_http(api, queries)
+            assert "index.incomplete" not in (folder / "log").read_text()
             for label, *times in zip(FILTERS, floors, idle, busy, strict=True):
                 floor, quiet, loaded = ("" if it is None else f"{it[0]:.1f}, {it[1]:.1f} ms" for it in times)
                 ratio = times[1][0] / times[0][0]
