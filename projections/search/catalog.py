@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select, union_all
+from sqlalchemy import CTE, CompoundSelect, Connection, Row, func, select, union_all
 
 from deedbook.contracts.principal import Principal
 from deedbook.projections.filtering import Condition
@@ -76,17 +76,22 @@ class TableCatalog:
                 select(links.c.document_id, below.c.word).where(links.c.entity == below.c.owner),
             ).subquery()
             counts = select(held.c.owner, func.count(held.c.word.distinct()).label("held")).group_by(held.c.owner)
-            counted = counts.subquery()
-            best = self._allowed.join(counted, counted.c.owner == documents.c.id)
-            # A flat has a hundred bills and one lease, which must not be crowded out.
-            order = (
-                counted.c.held.desc(),
-                (documents.c.document_type == "contract").desc(),
-                documents.c.position.desc(),
-            )
-            rows = connection.execute(best.order_by(*order).limit(limit)).all()
+            rows = connection.execute(self._best(counts.cte("counted").prefix_with("MATERIALIZED"), limit)).all()
         self._admitted |= {row.id: row for row in rows}
         return {row.id: row.document_id for row in rows}
+
+    def _best(self, counted: CTE, limit: int) -> CompoundSelect[Any]:
+        """Selects the allowed generations whose documents hold most keys.
+
+        Most documents may hold one, so the lower counts are joined only if the higher ones give too few.
+        """
+        held, ranked = counted.c.held, counted.alias().c.held
+        least = select(ranked).order_by(ranked.desc()).offset(2 * limit).limit(1).scalar_subquery()
+        # A flat has a hundred bills and one lease, which must not be crowded out.
+        order = (held.desc(), (documents.c.document_type == "contract").desc(), documents.c.position.desc())
+        best = self._allowed.join(counted, counted.c.owner == documents.c.id).order_by(*order).limit(limit)
+        halves = (best.where(it).subquery() for it in (held >= func.coalesce(least, 0), held < least))
+        return union_all(*map(select, halves)).limit(limit)
 
     def keys_held(self, ids: Collection[str], keys: Collection[str]) -> dict[str, dict[str, float]]:
         if not ids or PROJECTION in self._tables.behind:
