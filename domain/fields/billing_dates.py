@@ -1,51 +1,48 @@
-"""Finds an invoice's date, its due date and the period that it bills, and checks their order."""
+"""Finds an invoice's date, its due date and its period, and checks their order."""
 
 import re
-from calendar import monthrange
 from datetime import date
 from itertools import pairwise
 
 from deedbook.contracts.fields import Field
-from deedbook.domain.fields.dates import CLOCK, Day, is_range, yearless_dates
-from deedbook.domain.fields.document_type import PAYABLE_TITLES, is_cited
+from deedbook.domain.fields.dates import CLOCK, MAX_DATES, Day
 from deedbook.domain.fields.labels import Label, cell_below, label_in, label_of
 from deedbook.domain.fields.paper import Span
+from deedbook.domain.fields.periods import dated_ranges, find_period
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.scoring import Candidate, decide, doubted, stated
+from deedbook.domain.fields.titles import is_cited
+from deedbook.domain.fields.vocabulary import PAYABLE_TITLES
 
 _MEANINGS = ("date", "issued", "due_date", "other_date", "period")
-_MAX_DATES = 200
 _PLACE = re.compile(r"[^\W\d_a-z][^\W\d_]+(?:[ -][^\W\d_]+){0,3}, (?:(?:a|le|den|am|il|lì|li) )?")
 """The town before the date of a letter: "Sevilla, a 6 de mayo"."""
-_MONTHS = re.compile(
-    r"[:\s]+(?P<first>[a-z]+)\.?(?: (?:de )?(?P<since>20\d\d))?"
-    r"(?:(?P<joint> ?- ?| [a-z]{1,7} )(?P<last>[a-z]+)\.? (?:de )?(?P<until>20\d\d))?(?=[\t\n]|$)"
-)
 
 
 def find_billing_dates(paper: Reading) -> dict[str, Field]:
-    ranges = [*paper.ranges[:_MAX_DATES], *_labelled_ranges(paper)]
+    ranges = dated_ranges(paper)
     in_range = {day.start for pair in ranges for day in pair}
-    labelled = [(day, _label(paper, day)) for day in paper.dates[:_MAX_DATES] if day.start not in in_range]
-    issue = [_as_issue_date(paper, day, label) for day, label in labelled]
-    # Beside a date that is called the invoice's own, a bare "Date" heads a meter's reading or an order.
-    own = {one.value for one, (_, label) in zip(issue, labelled, strict=True) if _is_plainly_issued(label)}
-    for candidate in issue:
-        candidate.add(-1.5 * (bool(own) and candidate.value not in own))
-    plausible = [candidate for candidate in issue if candidate.weight > 0]
-    if len({candidate.value for candidate in plausible}) == 1:
-        for candidate in plausible:
-            if (
-                candidate.checks
-                or len(paper.words_in(paper.cell_at(candidate.span.start).start, candidate.span.start)) < 4
-            ):
-                candidate.add(1.5, "only_candidate")
-    issued = decide(paper, issue)
+    labelled = [(day, _label(paper, day)) for day in paper.dates[:MAX_DATES] if day.start not in in_range]
+    issued = _issue_date(paper, labelled)
     due = decide(paper, [_as_due_date(day, label, issued) for day, label in labelled if label])
-    start, end = _period(paper, ranges or _yearless_ranges(paper, issued) or _whole_months(paper))
+    period = find_period(paper, ranges, issued)
     if issued and due and due.value < issued.value:
         issued, due = doubted(issued, "dates_out_of_order"), doubted(due, "dates_out_of_order")
-    return stated(date=issued, dueDate=due, periodStart=start, periodEnd=end)
+    return stated(date=issued, dueDate=due) | period
+
+
+def _issue_date(paper: Reading, labelled: list[tuple[Day, Label | None]]) -> Field | None:
+    candidates = [_as_issue_date(paper, day, label) for day, label in labelled]
+    # Beside a date that is called the invoice's own, a bare "Date" heads a meter's reading or an order.
+    own = {one.value for one, (_, label) in zip(candidates, labelled, strict=True) if _is_plainly_issued(label)}
+    for one in candidates:
+        one.add(-1.5 * (bool(own) and one.value not in own))
+    plausible = [one for one in candidates if one.weight > 0]
+    if len({one.value for one in plausible}) == 1:
+        for one in plausible:
+            if one.checks or len(paper.words_in(paper.cell_at(one.span.start).start, one.span.start)) < 4:
+                one.add(1.5, "only_candidate")
+    return decide(paper, candidates)
 
 
 def find_letter_date(paper: Reading) -> Field | None:
@@ -75,7 +72,7 @@ def _label(paper: Reading, day: Day) -> Label | None:
     # An account's number can stand between: "It will be collected from **** 1234 on 5 May".
     cell = paper.cell_at(day.start)
     verbs = paper.terms_in(max(cell.start, day.start - 90), day.start, "due_date")
-    if verbs and not any(verbs[-1].start < other.start < day.start for other in paper.dates[:_MAX_DATES]):
+    if verbs and not any(verbs[-1].start < other.start < day.start for other in paper.dates[:MAX_DATES]):
         return Label(Span(verbs[-1].start, day.start), verbs[-1:], 0, 1, False)
     return None
 
@@ -84,7 +81,7 @@ def _named_beside(paper: Reading, heading: Span, *meanings: str) -> bool:
     """Tells whether the heading to the left of a bare "Date", which says whose it is, has one of these meanings."""
     before = paper.text[paper.row_at(heading.start).start : heading.start].rstrip()
     offset = paper.row_at(heading.start).start + len(before) - 1
-    return bool(before and paper.terms_in(*paper.cell_at(offset), *meanings))
+    return bool(before and paper.terms_of(paper.cell_at(offset), *meanings))
 
 
 def _is_plainly_issued(label: Label | None) -> bool:
@@ -142,88 +139,3 @@ def _as_due_date(day: Day, label: Label, issued: Field | None) -> Candidate:
         wait = (day.value - date.fromisoformat(issued.value)).days
         candidate.add(*((1, "dates_in_order") if 0 <= wait <= 120 else (-2,)))
     return candidate
-
-
-def _labelled_ranges(paper: Reading) -> list[tuple[Day, Day]]:
-    """Finds a period whose two ends have a label each, such as "From" and "To"."""
-    return [
-        (first, last)
-        for first, last in pairwise(paper.dates[:_MAX_DATES])
-        if last.start - first.end < 40
-        and first.value < last.value
-        and (first, last) not in paper.ranges
-        and label_of(paper, first, ("period_start",))
-        and label_of(paper, last, ("period_end", "to"))
-    ]
-
-
-def _yearless_ranges(paper: Reading, issued: Field | None) -> list[tuple[Day, Day]]:
-    """Reads "18 Feb to 17 Mar" in the year that puts it nearest to the invoice's date."""
-    if issued is None or issued.status == "doubtful":
-        return []
-    days = list(yearless_dates(paper, paper.dates[:_MAX_DATES], date.fromisoformat(issued.value), after=-45))
-    return [(one, two) for one, two in pairwise(days[:_MAX_DATES]) if is_range(paper, one.end, two.start)]
-
-
-def _whole_months(paper: Reading) -> list[tuple[Day, Day]]:
-    """Reads a period that is named by its months: "Period: May 2025", or "Period: May to July 2025"."""
-    found = []
-    for label in paper.meaning("period")[:_MAX_DATES]:
-        named = _MONTHS.match(paper.folded, label.end)
-        if not named or not (year := int(named["until"] or named["since"] or 0)):
-            continue
-        first, last = (paper.vocabulary.months.get(name) for name in (named["first"], named["last"] or named["first"]))
-        if first and last and (not named["joint"] or is_range(paper, *named.span("joint"))):
-            start = date(int(named["since"] or year - (first > last)), first, 1)
-            end = date(year, last, monthrange(year, last)[1])
-            found.append((Day(named.start("first"), named.end(), start), Day(named.start("first"), named.end(), end)))
-    return found
-
-
-def _period(paper: Reading, ranges: list[tuple[Day, Day]]) -> tuple[Field | None, Field | None]:
-    candidates = []
-    pairs = {}
-    for first, last in ranges:
-        days = (last.value - first.value).days
-        label = label_of(paper, Span(first.start, last.end), ("period", "period_start", "other_date"))
-        weight = (
-            0.7
-            if label is None or (label.has("period_start") and not label.has("period"))
-            else 3.8 - 0.5 * min(label.after, 3)
-            if label.has("period")
-            else -0.5
-        )
-        candidate = Candidate(f"{first.value}/{last.value}", Span(first.start, last.end), weight, ["dates_in_order"])
-        if label and label.has("period"):
-            candidate.add(0, "labelled")
-        if not 0 <= days <= 400:
-            candidate.add(-2)
-            candidate.doubts.append("dates_out_of_order")
-        if first.other or last.other:
-            candidate.doubts.append("ambiguous_date")
-            candidate.alternatives.append(f"{first.other or first.value}/{last.other or last.value}")
-        candidates.append(candidate)
-        if candidate.value not in pairs or label:
-            pairs[candidate.value] = first, last
-    # A price that changes within the period parts it into shorter ones.
-    whole = [pairs[one.value] for one in candidates if "labelled" in one.checks]
-    for candidate in (one for one in candidates if "labelled" not in one.checks):
-        first, last = pairs[candidate.value]
-        if any(start.value <= first.value and last.value <= end.value for start, end in whole):
-            candidate.add(-2)
-    if len(pairs) == 1:
-        for candidate in candidates:
-            candidate.add(1.6, "only_candidate")
-    period = decide(paper, candidates)
-    if period is None:
-        return None, None
-
-    def side(index: int) -> Field:
-        day = pairs[period.value][index]
-        page, box = paper.place(day)
-        others = dict.fromkeys(one.split("/")[index] for one in period.alternatives)
-        value = day.value.isoformat()
-        alternatives = [one for one in others if one != value]
-        return period.model_copy(update={"value": value, "page": page, "box": box, "alternatives": alternatives})
-
-    return side(0), side(1)

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from deedbook.contracts.fields import Field
 from deedbook.domain.fields.amounts import Amount, amount_text
-from deedbook.domain.fields.document_type import credit_title
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.scoring import doubted
+from deedbook.domain.fields.titles import credit_title
 
 _OPENS = re.compile(r"\((?:[A-Z]{0,3}[$€£₹]|[A-Z]{3})? ?$")
 _DETACHED = re.compile(r"(?:-|\./\.) (?:[$€£₹]|[a-z]{3})? ?")
@@ -18,7 +18,7 @@ def with_signs(paper: Reading, fields: dict[str, Field]) -> dict[str, Field]:
     """Tells a credit by its title, by an accountant's brackets round its total, or by the total's label."""
     if "total" not in fields or (total := Decimal(fields["total"].value)) <= 0:
         return fields
-    printed = [one for one in paper.amounts if one.is_money and one.value == total]
+    printed = [one for one in paper.money if one.value == total]
     title = credit_title(paper)
     if title and "credit_note" in title.meanings:
         return _as_credit(fields, certain=True)

@@ -54,7 +54,7 @@ def _has_unknown_mark(paper: Reading, main: Field) -> bool:
         if f"{abs(one.value):.2f}" == main.value.lstrip("-"):
             cell = paper.cell_at(one.start)
             rest = (paper.text[cell.start : one.start] + paper.text[one.end : cell.end]).strip()
-            is_code = re.fullmatch("[A-Z]{3}", rest) and not paper.terms_in(*cell)
+            is_code = re.fullmatch("[A-Z]{3}", rest) and not paper.terms_of(cell)
             if is_code or any(category(char) == "Sc" for char in rest):
                 return True
     return False

@@ -33,6 +33,8 @@ _DAY_AFTER = re.compile(rf"[\s./-]{{0,2}}(?:the\s+)?(\d\d?){_ORDINAL}(?!\d)")
 _RANGE_JOINT = re.compile(r"[\s.,(]*(?:[-→]|(?<= )/|/(?= )|([a-z' /]{1,22}?))[\s:]*")
 _OPENING_DAY = re.compile(r"(?<![\d.,/-])(\d\d?)(?:[./](\d\d?))?\.?(?=\s*(?:-|al|au|a|bis|to)\s*$)")
 CLOCK = re.compile(r"(?<![\d.])\d\d?:\d\d(?!\d)")
+MAX_DATES = 200
+"""How many of a paper's dates are weighed."""
 _US_CLOCK = re.compile(r"\s+\d\d?:\d\d(?::\d\d)?\s*[ap]m")
 
 

@@ -4,47 +4,8 @@ from deedbook.contracts.fields import Field
 from deedbook.contracts.types import DocumentType
 from deedbook.domain.fields.dates import CLOCK
 from deedbook.domain.fields.reading import Reading
-from deedbook.domain.fields.vocabulary import Term
-
-PAYABLE_TITLES = ("invoice", "bill", "receipt", "credit_note", "correction")
-_TOP_ROWS = 45
-
-
-def titles(paper: Reading, *meanings: str) -> list[Term]:
-    """Lists the terms near the top that stand as a heading does: at the start of a short cell, or in capitals."""
-    found = []
-    for term in paper.meaning(*meanings):
-        row, cell = paper.row_at(term.start), paper.cell_at(term.start)
-        if not paper.on_first_page(term.start) or (row.index > _TOP_ROWS and (row.box is None or row.box[1] > 0.4)):
-            continue
-        if "other_paper" in term.meanings and any(amount.is_money for amount in paper.amounts_in(row)):
-            continue
-        words = len(paper.words_in(*cell))
-        leads = len(paper.words_in(cell.start, term.start)) <= 2 and words <= 7 and not paper[cell].endswith(".")
-        # A title at the right of the letterhead shares its line with the issuer's name.
-        leads = leads or (term.end == cell.end and paper[term][0].isupper() and words <= 9 and row.index < 4)
-        leads = leads or (term.start == 0 and "lease" in term.meanings and " " in paper[term])
-        if (leads and not paper[cell].islower()) or (paper[term].isupper() and words <= 12):
-            found.append(term)
-    return found
-
-
-def credit_title(paper: Reading) -> Term | None:
-    """Finds the title of a credit note. A label such as "Invoice no." before it does not outrank it."""
-    found = titles(paper, "credit_note", "correction", "invoice")
-    first = min(found, key=lambda term: "number" in term.meanings, default=None)
-    return first if first and not first.meanings.isdisjoint({"credit_note", "correction"}) else None
-
-
-def is_marked_void(paper: Reading) -> bool:
-    """Tells whether "void" or "draft" stands alone or beside the title. On a till's roll it means only one item."""
-    for term in () if paper.meaning("change") else paper.meaning("void"):
-        cell = paper.cell_at(term.start)
-        words = len(paper.words_in(*cell)) - len(paper.terms_in(*cell, *PAYABLE_TITLES))
-        is_line = any(amount.is_money for amount in paper.amounts_in(paper.row_at(term.start)))
-        if words == 1 and not is_line and paper.on_first_page(term.start) and not paper[cell].islower():
-            return True
-    return False
+from deedbook.domain.fields.titles import titles
+from deedbook.domain.fields.vocabulary import PAYABLE_TITLES
 
 
 def may_be_lease(paper: Reading) -> bool:
@@ -76,14 +37,6 @@ def is_lease(paper: Reading, as_lease: Reading) -> bool:
     return signs >= 7 and bool(has("rent", "tenant") or headings)
 
 
-def is_cited(paper: Reading, term: Term) -> bool:
-    """Tells whether a credit note names the invoice that it corrects: "We cancel our invoice no. 88"."""
-    in_sentence = len(paper.words_in(paper.cell_at(term.start).start, term.start)) > 1
-    is_invoice = "invoice" in term.meanings and term.meanings.isdisjoint({"credit_note", "correction"})
-    title = credit_title(paper) if in_sentence and is_invoice else None
-    return title is not None and title.start < term.start
-
-
 def payable_type(paper: Reading, fields: dict[str, Field]) -> DocumentType:
     """Tells an invoice, a bill or a receipt from a paper that only mentions money, which is `other`."""
     headings = titles(paper, "other_paper", *PAYABLE_TITLES)
@@ -108,7 +61,7 @@ def payable_type(paper: Reading, fields: dict[str, Field]) -> DocumentType:
         + bool(timed and total)
     )
     prose = sum(len(paper.words_in(row.start, row.end)) > 9 for row in paper.rows) > len(paper.rows) / 2
-    if signs < 3 + prose or not (total or ((title or numbered) and any(one.is_money for one in paper.amounts))):
+    if signs < 3 + prose or not (total or ((title or numbered) and paper.money)):
         return "other"
     service = fields["service"].value if "service" in fields else None
     if service not in (None, "repair") and (

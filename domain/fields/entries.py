@@ -60,15 +60,14 @@ def role_of(label: Label) -> str | None:
 
 
 def _is_total_after(label: Label) -> bool:
-    return label.has("total") and label.before + label.after > 0
+    return label.has("total") and not label.is_bare
 
 
 def entries_of(paper: Reading) -> list[Entry]:
     """Lists the amounts in reading order. Of a long itemised bill, it keeps the first and the last."""
     amounts = paper.amounts
     if len(amounts) > MAX_ENTRIES:
-        amounts = [one for one in amounts if one.is_money]
-        amounts = [*amounts[: MAX_ENTRIES // 2], *amounts[MAX_ENTRIES // 2 :][-MAX_ENTRIES // 2 :]]
+        amounts = [*paper.money[: MAX_ENTRIES // 2], *paper.money[MAX_ENTRIES // 2 :][-MAX_ENTRIES // 2 :]]
     entries = []
     for row, grouped in groupby(amounts, key=lambda amount: paper.row_at(amount.start)):
         on_row = list(grouped)
@@ -107,8 +106,8 @@ def _with_tax_table(paper: Reading, entries: list[Entry]) -> list[Entry]:
 
 
 def _heads_taxes(paper: Reading, row: Row) -> bool:
-    named = all(paper.terms_in(row.start, row.end, meaning) for meaning in ("net", "tax"))
-    return named and not paper.terms_in(row.start, row.end, "item_heading") and not paper.amounts_in(row)
+    named = all(paper.terms_of(row, meaning) for meaning in ("net", "tax"))
+    return named and not paper.terms_of(row, "item_heading") and not paper.amounts_in(row)
 
 
 def _with_remainders(entries: list[Entry]) -> list[Entry]:
@@ -203,10 +202,10 @@ def _under_heading(paper: Reading, row: Row, amount: Amount) -> Entry:
     for depth, other in enumerate(paper.rows_near(amount)[:4]):
         heading = cell_in_line_with(paper, amount, other)
         label = label_in(paper, heading, _MEANINGS, above=True)
-        figures = [one for one in paper.amounts_in(other) if one.is_money]
+        figures = paper.money_in(other)
         # A row of headings can hold figures too: "VAT 10% on 86.06".
         if all(paper.terms_in(one.start - 9, one.start, "base") for one in figures):
-            over_items = paper.terms_in(other.start, other.end, "item_heading", "not_amount")
+            over_items = paper.terms_of(other, "item_heading", "not_amount")
             if label and over_items and role_of(label) == "tax" and _could_be_rate(amount):
                 return Entry(amount, row, "ignored", 0)
             if over_items and not (label and label.has("due")):
@@ -232,6 +231,6 @@ def _could_be_rate(amount: Amount) -> bool:
 def _bare(paper: Reading, row: Row, amount: Amount) -> list[Entry]:
     """Takes a whole number with no currency mark as an amount, where a total's label is all that precedes it."""
     label = label_in(paper, paper.cell_at(row.start), _MEANINGS, above=False)
-    if label and len(paper.amounts_in(row)) == 1 and not label.before + label.after and role_of(label) in TOTALS:
+    if label and len(paper.amounts_in(row)) == 1 and label.is_bare and role_of(label) in TOTALS:
         return [Entry(amount, row, role_of(label), 1.5)]
     return []

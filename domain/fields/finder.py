@@ -7,7 +7,7 @@ from deedbook.contracts.pages import Page
 from deedbook.domain.fields.billing_dates import find_billing_dates, find_letter_date
 from deedbook.domain.fields.credits import with_signs
 from deedbook.domain.fields.currency import find_currency
-from deedbook.domain.fields.document_type import is_lease, is_marked_void, may_be_lease, payable_type
+from deedbook.domain.fields.document_type import is_lease, may_be_lease, payable_type
 from deedbook.domain.fields.lease_money import find_lease_money
 from deedbook.domain.fields.lease_parties import find_lease_parties
 from deedbook.domain.fields.lease_term import find_lease_term
@@ -21,6 +21,7 @@ from deedbook.domain.fields.reminders import is_about_invoices, may_be_reminder,
 from deedbook.domain.fields.scoring import doubted, stated
 from deedbook.domain.fields.sender import with_sender
 from deedbook.domain.fields.service import find_service
+from deedbook.domain.fields.titles import is_marked_void
 from deedbook.domain.fields.totals import find_totals
 
 INVOICE_FINDERS = (find_parties, find_references, find_billing_dates, find_totals, find_service)

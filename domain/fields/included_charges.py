@@ -28,7 +28,7 @@ def without_included(prose: Prose, rent: Sum) -> Decimal | None:
             return rent.value - included
         for tax in paper.terms_in(max(floor, marker.start - 16), min(ceiling, marker.end + 16), "rent_tax")[:1]:
             gap = Span(min(tax.end, marker.end), max(tax.start, marker.start))
-            if not paper.terms_in(*gap, "excluding", "addition") and not re.search("[,;] ", paper[gap]):
+            if not paper.terms_of(gap, "excluding", "addition") and not re.search("[,;] ", paper[gap]):
                 rate = _RATE.search(paper.text, max(floor, tax.start - 10), min(sentence.end, tax.end + 14))
                 return rent.value / (1 + Decimal(rate[1].replace(",", ".")) / 100) if rate else rent.value
     return None

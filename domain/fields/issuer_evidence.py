@@ -56,7 +56,7 @@ class IssuerEvidence:
         for row in top if top and not self._is_low(top[0]) else ():
             if any(is_heading(paper, term) for term in paper.terms_in(row.start, row.start + 1, "buyer")):
                 break
-            if paper.terms_in(row.start, row.start + 1, "total") and any(one.is_money for one in paper.amounts_in(row)):
+            if paper.terms_in(row.start, row.start + 1, "total") and paper.money_in(row):
                 break
             here = sorted(span for span in names if row.start <= span.start < row.end)
             head += [
@@ -68,7 +68,7 @@ class IssuerEvidence:
             if len(here) > 1 and names[here[1]] and not names[here[0]] and here[0] in head:
                 head += [] if self._heads_address(here[0]) else [here[1]]
             ends = not here and is_address(paper, row) and len(paper.words_in(row.start, row.end)) > 1
-            if (head and names[head[-1]]) or (ends and (head or paper.terms_in(row.start, row.end, "street"))):
+            if (head and names[head[-1]]) or (ends and (head or paper.terms_of(row, "street"))):
                 break
         return head
 
@@ -101,7 +101,7 @@ class IssuerEvidence:
         if has_form:
             candidate.add(2.4, "legal_form")
         elif (
-            paper.terms_in(*span, "trade")
+            paper.terms_of(span, "trade")
             and (paper.unknown_words(*span) or span in self._letterhead[:1])
             and not name.split()[-1].islower()
         ):
@@ -148,7 +148,7 @@ class IssuerEvidence:
         elif any(is_address(paper, cell) for cell in below[:2]):
             candidate.add(0.8)
         near = [rest, *below]
-        if any(paper.terms_in(*cell, "registry") for cell in near) or re.search(r"\(\W*\d{5,}", paper[rest]):
+        if any(paper.terms_of(cell, "registry") for cell in near) or re.search(r"\(\W*\d{5,}", paper[rest]):
             candidate.add(1.2, "beside_registration")
         elif any(cell.start <= one.start < cell.end for cell in near for one in paper.tax_ids[:20]):
             candidate.add(0.7, "beside_tax_id")

@@ -27,6 +27,10 @@ class Label:
     """How many stand after it. They change what a label means: "total energy" is no total."""
     above: bool
 
+    @property
+    def is_bare(self) -> bool:
+        return not self.before + self.after
+
     def has(self, *meanings: str) -> bool:
         return any(not term.meanings.isdisjoint(meanings) for term in self.terms)
 
@@ -104,7 +108,7 @@ def cell_below(paper: Paper, value: Placed) -> Span | None:
 
 def _headings(paper: Paper, cell: Span) -> list[Span]:
     """Parts a cell that holds several headings, since a line with few columns has no tabs."""
-    terms = paper.terms_in(*cell, *_HEADINGS)
+    terms = paper.terms_of(cell, *_HEADINGS)
     starts = [term.start for term in terms[1:] if paper.text[term.start].isupper()]
     return [Span(start, end) for start, end in zip([cell.start, *starts], [*starts, cell.end], strict=True)]
 
@@ -115,10 +119,10 @@ def _after_last_value(paper: Paper, start: int, end: int) -> int:
 
 def _last_worded_cell(paper: Paper, span: Span, meanings: Collection[str]) -> Span | None:
     for cell in reversed(list(paper.cells(Span(max(span.start, span.end - 200), span.end)))):
-        if cell.start > span.start and _QUANTITY.fullmatch(paper[cell]) and not paper.terms_in(*cell, *meanings):
+        if cell.start > span.start and _QUANTITY.fullmatch(paper[cell]) and not paper.terms_of(cell, *meanings):
             continue
-        telling = (term for term in paper.terms_in(*cell) if term.meanings.isdisjoint({"filler", "to"}))
-        if _unknown(paper, *cell) or any(telling) or paper.terms_in(*cell, *meanings):
+        telling = (term for term in paper.terms_of(cell) if term.meanings.isdisjoint({"filler", "to"}))
+        if _unknown(paper, *cell) or any(telling) or paper.terms_of(cell, *meanings):
             return cell
     return None
 
@@ -128,7 +132,7 @@ def _unknown(paper: Paper, start: int, end: int) -> list[str]:
 
 
 def label_in(paper: Paper, span: Span, meanings: Collection[str], *, above: bool) -> Label | None:
-    terms = paper.terms_in(*span, *meanings)
+    terms = paper.terms_of(span, *meanings)
     if not terms:
         return None
     first = terms[0].start

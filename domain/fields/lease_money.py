@@ -86,7 +86,7 @@ def _is_counted(prose: Prose, term: Term) -> bool:
     if any(
         0 < one.start - term.end < 6 and prose.is_bare(term.end, one.start) for one in prose.durations if one.count > 1
     ):
-        return bool(prose.paper.terms_in(*prose.sentence(term.start), "deposit"))
+        return bool(prose.paper.terms_of(prose.sentence(term.start), "deposit"))
     near = (one for one in prose.durations if one.start < term.start < one.end + 8)
     return any("\n" not in prose.paper.text[one.end : term.start] or prose.paper[term].islower() for one in near)
 
@@ -275,5 +275,5 @@ def _recurs(prose: Prose, named: _Named) -> bool:
 def _measures_deposit(prose: Prose, duration: Duration) -> bool:
     paper, sentence = prose.paper, prose.sentence(duration.start)
     of_rent = paper.terms_in(duration.start, duration.end + 9, "rent") or len(paper[duration].split()[-1]) > 8
-    timing = paper.terms_in(duration.start - 12, duration.start, "timing") or paper.terms_in(*sentence, "notice")
-    return bool(of_rent and not timing and paper.terms_in(*sentence, "deposit"))
+    timing = paper.terms_in(duration.start - 12, duration.start, "timing") or paper.terms_of(sentence, "notice")
+    return bool(of_rent and not timing and paper.terms_of(sentence, "deposit"))

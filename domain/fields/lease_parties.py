@@ -259,7 +259,7 @@ class _Parties:
         paper = self._paper
         follows = self._names.is_described(name) or paper.terms_in(name.end, name.end + 4, "defined")
         stands_out = paper[joint].isupper() or paper.text[name.end : name.end + 2] == " ("
-        plausible = len(re.findall(r"\w+", paper[name])) > 1 and not paper.terms_in(*name, "street")
+        plausible = len(re.findall(r"\w+", paper[name])) > 1 and not paper.terms_of(name, "street")
         return bool(follows or stands_out or plausible)
 
     def _is_about_another(self, cue: Term) -> bool:

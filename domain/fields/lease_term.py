@@ -122,7 +122,7 @@ def _topic(prose: Prose, day: Day, role: str) -> float:
     floor = min(max(start, day.start - 60), day.start - 6)
     if role == "made" and paper.terms_in(floor, day.start, "other_deed"):
         return -3
-    if role == "made" and not paper.terms_in(*sentence, "deposit"):
+    if role == "made" and not paper.terms_of(sentence, "deposit"):
         return 0.6 if day.start < 600 else -1.0 if day.start < len(paper.text) - 900 else 0
     topics = paper.terms_in(max(start, day.start - 70), day.start, "charge", "deposit", "term")
     if role == "made" or any("term" not in topic.meanings for topic in topics[-1:]):
@@ -219,7 +219,7 @@ def _as_notice(prose: Prose, duration: Duration) -> Candidate | None:
     if duration.unit == "year":
         return None
     if not gaps:
-        ends = paper.terms_in(start, end, "ending") and not paper.terms_in(*sentence, "other_notice", "rent", "deposit")
+        ends = paper.terms_in(start, end, "ending") and not paper.terms_of(sentence, "other_notice", "rent", "deposit")
         is_usual = 14 <= duration.days <= 92 and not _is_timing(prose, duration)
         return guess(str(duration.days), duration) if ends and is_usual else None
     candidate = _counted(duration, duration.days, 3.0 - max(min(gaps) - 18, 0) / 25)

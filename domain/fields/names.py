@@ -102,7 +102,7 @@ def _is_label(paper: Paper, term: Term) -> bool:
 
 
 def _ends_a_firm(paper: Paper, word: Span) -> bool:
-    forms = paper.terms_in(*word, "legal_form")
+    forms = paper.terms_of(word, "legal_form")
     return any(2 < len(paper[form]) < 6 and form.end >= word.end - 1 for form in forms)
 
 

@@ -158,6 +158,9 @@ class Paper:
         terms = self.terms[bisect_left(self._term_starts, start) : bisect_left(self._term_starts, end)]
         return [term for term in terms if not term.meanings.isdisjoint(meanings)] if meanings else terms
 
+    def terms_of(self, span: Placed, *meanings: str) -> list[Term]:
+        return self.terms_in(span.start, span.end, *meanings)
+
     def words_in(self, start: int, end: int) -> list[tuple[int, int, str]]:
         return self.words[bisect_left(self._word_starts, start) : bisect_left(self._word_starts, end)]
 

@@ -3,7 +3,6 @@
 import re
 
 from deedbook.contracts.fields import Field
-from deedbook.domain.fields.document_type import titles
 from deedbook.domain.fields.identifiers import TaxId
 from deedbook.domain.fields.issuer_evidence import IssuerEvidence
 from deedbook.domain.fields.labels import cell_in_line_with, label_of
@@ -14,6 +13,7 @@ from deedbook.domain.fields.person_names import PersonNames
 from deedbook.domain.fields.prose import Prose
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.scoring import Candidate, decide, stated
+from deedbook.domain.fields.titles import titles
 
 _PERSONAL_ID = re.compile(r"(?:ES)?[\dXYZ]\d{7}[A-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]")
 """A person's tax id in Spain or Italy, which no firm has."""
@@ -74,7 +74,7 @@ def is_only_mentioned(paper: Reading, name: Field) -> bool:
 
 def _of_rent_receipt(paper: Reading) -> dict[str, Field]:
     """Takes a rent receipt's landlord for its issuer. On a plumber's invoice, the same label names the customer."""
-    if not any(paper.terms_in(*paper.cell_at(title.start), "rent") for title in titles(paper, "receipt")):
+    if not any(paper.terms_of(paper.cell_at(title.start), "rent") for title in titles(paper, "receipt")):
         return {}
     names = PersonNames(Prose(paper), len(paper.text))
 
@@ -107,7 +107,7 @@ class _Spellings:
 def _is_personal(paper: Reading, span: Span) -> bool:
     words = paper[span].split()
     capitalised = sum(word[0].isupper() for word in words) >= max(2, len(words) - 2)
-    return capitalised and not re.search(r"[\d,]", paper[span]) and not paper.terms_in(*span, "street", "item_heading")
+    return capitalised and not re.search(r"[\d,]", paper[span]) and not paper.terms_of(span, "street", "item_heading")
 
 
 def _is_in_window(paper: Reading, span: Placed) -> bool:
@@ -138,12 +138,12 @@ def _as_issuers(paper: Reading, tax_id: TaxId, issuer: list[Placed], recipient: 
     label = found.span if found else Span(tax_id.start, tax_id.start)
     label = Span(max(label.start, label.end - 30), label.end)
     own, other = _nearness(paper, tax_id, issuer), _nearness(paper, tax_id, recipient)
-    yours = paper.terms_in(*label, "buyer", "yours") or role_of(paper, tax_id) in ("buyer", "third_party")
+    yours = paper.terms_of(label, "buyer", "yours") or role_of(paper, tax_id) in ("buyer", "third_party")
     if (yours and own < 3) or other > own:
         candidate.add(-3)
     elif own:
         candidate.add(own, "beside_issuer")
-    if paper.terms_in(row.start, row.end, "registry") or (row.box and row.box[1] > 0.84):
+    if paper.terms_of(row, "registry") or (row.box and row.box[1] > 0.84):
         candidate.add(1.5)
     return candidate
 

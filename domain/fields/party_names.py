@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from deedbook.domain.fields.document_type import PAYABLE_TITLES
 from deedbook.domain.fields.labels import cell_in_line_with
 from deedbook.domain.fields.names import capitalised_from, firm_ending_at, issuer_key, legal_forms
 from deedbook.domain.fields.paper import Placed, Row, Span
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.regions import currency_marks
-from deedbook.domain.fields.vocabulary import Term
+from deedbook.domain.fields.vocabulary import PAYABLE_TITLES, Term
 
 _ROLES = ("seller", "buyer", "third_party")
 _NOT_NAMES = (
@@ -61,7 +60,7 @@ def _firm(paper: Reading, form: Term) -> Span | None:
         if (
             first == head
             and not is_address(paper, head)
-            and not paper.terms_in(*head, "legal_form", "honorific", "greeting")
+            and not paper.terms_of(head, "legal_form", "honorific", "greeting")
         ):
             return cell
     # A town can follow the legal form: "Stahl AG Essen".
@@ -103,7 +102,7 @@ def _plain_names(paper: Reading) -> Iterator[Span]:
 
 def _is_charged(paper: Reading, cell: Span) -> bool:
     """Tells whether a cell describes an item: its price follows, with no label between."""
-    prices = [one for one in paper.amounts_in(Span(cell.start, paper.row_at(cell.start).end)) if one.is_money]
+    prices = paper.money_in(Span(cell.start, paper.row_at(cell.start).end))
     return bool(prices) and not paper.words_in(cell.end, prices[0].start - 4)
 
 
@@ -146,13 +145,13 @@ def _could_be_name(paper: Reading, span: Placed) -> bool:
         return False
     if text.lower() in currency_marks():
         return False
-    if paper.terms_in(span.start, span.end, *_NOT_NAMES) and not paper.terms_in(span.start, span.end, "trade"):
+    if paper.terms_of(span, *_NOT_NAMES) and not paper.terms_of(span, "trade"):
         return False
     if re.search(r"\d", text) and (
         is_address(paper, span) or any(span.start <= day.start < span.end for day in paper.dates[:50])
     ):
         return False
-    return bool(paper.unknown_words(span.start, span.end) or paper.terms_in(span.start, span.end, "trade"))
+    return bool(paper.unknown_words(span.start, span.end) or paper.terms_of(span, "trade"))
 
 
 def is_heading(paper: Reading, term: Placed) -> bool:
@@ -167,7 +166,7 @@ def role_of(paper: Reading, span: Placed) -> str | None:
     """Reads the label before a name, or the heading of the block that it is in."""
     row = paper.row_at(span.start)
     titled = paper.terms_in(span.start, span.start + 1, "honorific") and re.match(r"[A-Z][a-z]+\.? ", paper[span])
-    if titled and not paper.terms_in(span.start, span.end, "legal_form", "trade") and paper.meaning("legal_form"):
+    if titled and not paper.terms_of(span, "legal_form", "trade") and paper.meaning("legal_form"):
         return "buyer"
     for term in paper.terms_in(max(row.start, span.start - 45), span.start, *_ROLES)[-1:]:
         adjoins = not paper.unknown_words(term.end, span.start) and not re.search(
@@ -177,7 +176,7 @@ def role_of(paper: Reading, span: Placed) -> str | None:
             return next(role for role in _ROLES if role in term.meanings)
     for other in paper.rows_near(span)[:3]:
         cell = cell_in_line_with(paper, span, other)
-        for term in paper.terms_in(*cell, *_ROLES)[:1]:
+        for term in paper.terms_of(cell, *_ROLES)[:1]:
             if is_heading(paper, term) and not paper.unknown_words(term.end, cell.end):
                 return next(role for role in _ROLES if role in term.meanings)
         if _could_be_name(paper, cell):
@@ -203,11 +202,11 @@ def _section_of(paper: Reading, row: Row) -> str | None:
     for other in paper.rows[max(row.index - 9, 0) : row.index + 1][::-1]:
         if _FORM_ROW.match(paper[other]):
             continue
-        terms = paper.terms_in(other.start, other.end, "seller", "buyer")
+        terms = paper.terms_of(other, "seller", "buyer")
         roles = {role for term in terms for role in _ROLES if role in term.meanings}
         return roles.pop() if other is not row and len(roles) == 1 and is_heading(paper, terms[0]) else None
     return None
 
 
 def is_address(paper: Reading, span: Placed) -> bool:
-    return bool(paper.terms_in(span.start, span.end, "street") or _ADDRESS.search(paper[span]))
+    return bool(paper.terms_of(span, "street") or _ADDRESS.search(paper[span]))

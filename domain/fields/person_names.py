@@ -42,9 +42,9 @@ class PersonNames:
 
     def _runs_on(self, firm: Span) -> bool:
         """Tells whether what seems one firm's name holds a description, or another party's role in brackets."""
-        roles = self._paper.terms_in(*firm, "landlord", "tenant")
+        roles = self._paper.terms_of(firm, "landlord", "tenant")
         in_brackets = any(self._paper.text[role.end] in ')"”' for role in roles)
-        return in_brackets or bool(self._paper.terms_in(*firm, "relative", "address", "defined"))
+        return in_brackets or bool(self._paper.terms_of(firm, "relative", "address", "defined"))
 
     def is_described(self, name: Span) -> bool:
         """Tells whether a name is followed as a party's is: by a parent, an age, an address or an id."""

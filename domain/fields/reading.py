@@ -7,15 +7,17 @@ from functools import cached_property
 
 from deedbook.contracts.pages import Page
 from deedbook.domain.fields.amounts import Amount, find_amounts
+from deedbook.domain.fields.codes import labelled_codes
 from deedbook.domain.fields.dates import Day, find_dates, ranges, settle
-from deedbook.domain.fields.identifiers import TaxId, find_tax_ids
+from deedbook.domain.fields.identifiers import TaxId, find_ibans, find_supply_codes, find_tax_ids
+from deedbook.domain.fields.labels import Label
 from deedbook.domain.fields.number_words import Spelled, spelled_numbers
-from deedbook.domain.fields.paper import Paper, Placed
+from deedbook.domain.fields.paper import Paper, Placed, Span
 from deedbook.domain.fields.regions import currency_marks, regions, regions_signed
 
 
 class Reading(Paper):
-    """A paper with its dates, amounts, tax ids and region."""
+    """A paper with its dates, amounts, codes and region."""
 
     def __init__(self, pages: Sequence[Page], day_first: bool | None = None, *, for_lease: bool = False) -> None:
         super().__init__(pages, for_lease=for_lease)
@@ -28,6 +30,27 @@ class Reading(Paper):
     def amounts_in(self, span: Placed) -> list[Amount]:
         first, last = (bisect_left(self.amounts, at, key=lambda one: one.start) for at in (span.start, span.end))
         return self.amounts[first:last]
+
+    def money_in(self, span: Placed) -> list[Amount]:
+        """Lists the amounts in a span that have cents or a currency mark."""
+        return [one for one in self.amounts_in(span) if one.is_money]
+
+    @cached_property
+    def money(self) -> list[Amount]:
+        return [one for one in self.amounts if one.is_money]
+
+    @cached_property
+    def ibans(self) -> list[tuple[Span, bool]]:
+        return list(find_ibans(self))
+
+    @cached_property
+    def supply_codes(self) -> list[tuple[Span, bool]]:
+        return list(find_supply_codes(self))
+
+    @cached_property
+    def codes(self) -> list[tuple[Span, Label]]:
+        checked = (span for span, _ in (*self.ibans, *self.supply_codes))
+        return list(labelled_codes(self, [*self.dates, *self.money, *checked]))
 
     @cached_property
     def ranges(self) -> list[tuple[Day, Day]]:

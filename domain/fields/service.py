@@ -4,10 +4,9 @@ from collections import defaultdict
 from math import log1p
 
 from deedbook.contracts.fields import SERVICES, Field
-from deedbook.domain.fields.document_type import PAYABLE_TITLES
-from deedbook.domain.fields.identifiers import find_supply_codes
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.scoring import Candidate, decide, stated
+from deedbook.domain.fields.vocabulary import PAYABLE_TITLES
 
 _ANY_ENERGY = {"kwh", "energia"}
 """Words of electricity bills that gas bills have too."""
@@ -16,14 +15,14 @@ _ANY_ENERGY = {"kwh", "energia"}
 def find_service(paper: Reading) -> dict[str, Field]:
     """Counts each service's words. They count most in the title and on lines that are charged for."""
     candidates = []
-    metered = bool(paper.ranges or paper.meaning("period", "period_start")) or any(find_supply_codes(paper))
+    metered = bool(paper.ranges or paper.meaning("period", "period_start")) or bool(paper.supply_codes)
     for service in SERVICES:
         weights: dict[str, float] = defaultdict(float)
         terms = paper.meaning(service)[:60]
         for term in terms:
             row = paper.row_at(term.start)
             titled = row.index < 15 and paper.terms_in(term.start - 25, term.end + 15, *PAYABLE_TITLES)
-            charged = any(amount.is_money for amount in paper.amounts_in(row))
+            charged = paper.money_in(row)
             weights[paper.folded[term.start : term.end]] += 6 if titled else 2 if charged or row.index < 4 else 0.5
         if terms and not (service == "electricity" and paper.meaning("gas") and weights.keys() <= _ANY_ENERGY):
             weight = 1.5 * sum(log1p(count) for count in weights.values()) - 1

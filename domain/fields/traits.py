@@ -6,17 +6,16 @@ from collections.abc import Mapping, Sequence
 from deedbook.contracts.document_fields import Traits
 from deedbook.contracts.fields import Field
 from deedbook.contracts.pages import Page
-from deedbook.domain.fields.dates import Day, find_dates
+from deedbook.domain.fields.dates import MAX_DATES, Day, find_dates
 from deedbook.domain.fields.paper import Paper, Span
 
 _TIME = re.compile(r"(?<![\d.:])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?![\d:])(?: ?([ap])m\b)?")
-_MAX_DATES = 200
 
 
 def find_traits(pages: Sequence[Page], fields: Mapping[str, Field]) -> Traits:
     """Finds the traits of the paper that these fields were found on."""
     paper = Paper(pages)
-    days = find_dates(paper)[:_MAX_DATES]
+    days = find_dates(paper)[:MAX_DATES]
     shown = {day.day_first for day in days if day.day_first is not None and paper.is_legible(day)}
     by_day = {day.value.isoformat() for day in days if day.other}
     by_month = {day.other.isoformat() for day in days if day.other}

@@ -17,6 +17,7 @@ from rapidfuzz.distance import OSA
 
 WORD = re.compile(r"[a-z]{2,}(?:(?<=[a-z]{3})[01]|11)\b(?![.,/-]\d)|[a-z]+(?:[01][a-z]+)*")
 """A word of folded text. OCR puts a 0 or a 1 inside some."""
+PAYABLE_TITLES = ("invoice", "bill", "receipt", "credit_note", "correction")
 _JOINT = re.compile(r"[ .\-/'’°&(]{0,3}| ?\n")
 _SHORT_JOINT = re.compile(r"[ .-]{1,2}")
 _LONGEST_LABEL = 3

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from deedbook.contracts.fields import Facts
 from deedbook.contracts.pages import Page
-from deedbook.domain.fields.document_type import PAYABLE_TITLES, titles
 from deedbook.domain.fields.finder import fields_of
 from deedbook.domain.fields.reading import Reading
-from deedbook.domain.fields.vocabulary import fold
+from deedbook.domain.fields.titles import titles
+from deedbook.domain.fields.vocabulary import PAYABLE_TITLES, fold
 from deedbook.domain.reading.geometry import upright
 
 _PAGE, _OF = r"(?:page|pag(?:ina)?|seite|blatt|hoja|folio|blad|sheet|pg|p(?=\.))", r"(?:/|of|de|von|sur|di|van)"
