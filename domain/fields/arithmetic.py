@@ -133,6 +133,17 @@ class Arithmetic:
                         return lines
         return []
 
+    def balances_in(self, total: Entry) -> list[Entry]:
+        """Finds the earlier balances among the rows that add up to an amount."""
+        at = self._row_of[total]
+        lines: list[Entry] = []
+        for *_, entry in self._rows[max(at - 20, 0) : at][::-1]:
+            if entry.role not in SUMS and entry.value != total.value:
+                lines.append(entry)
+                if sum(one.value for one in lines) == total.value:
+                    return [one for one in lines if one.role in ("carried", "balance") and one.value > 0]
+        return []
+
     def sums_of(self, total: Entry) -> list[Entry]:
         """Finds the subtotals and taxes over an amount that add up to it, in any way."""
         at = self._row_of[total]

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from deedbook.contracts.fields import Field
+from deedbook.domain.fields.citations import Citations
 from deedbook.domain.fields.dates import CLOCK, MAX_DATES, Day
 from deedbook.domain.fields.labels import Label, cell_below, label_in, label_of
 from deedbook.domain.fields.paper import Span
@@ -19,22 +20,23 @@ _PLACE = re.compile(r"[^\W\d_a-z][^\W\d_]+(?:[ -][^\W\d_]+){0,3}, (?:(?:a|le|den
 """The town before the date of a letter: "Sevilla, a 6 de mayo"."""
 
 
-def find_billing_dates(paper: Reading) -> dict[str, Field]:
+def find_billing_dates(paper: Reading, cited: Citations) -> dict[str, Field]:
     ranges = dated_ranges(paper)
     in_range = {day.start for pair in ranges for day in pair}
     labelled = [(day, _label(paper, day)) for day in paper.dates[:MAX_DATES] if day.start not in in_range]
-    issued = _issue_date(paper, labelled)
-    due = decide(paper, [_as_due_date(day, label, issued) for day, label in labelled if label])
+    issued = _issue_date(paper, labelled, cited)
+    due = decide(paper, [cited.discount(_as_due_date(day, label, issued), label) for day, label in labelled if label])
     period = find_period(paper, ranges, issued)
     if issued and due and due.value < issued.value:
         issued, due = doubted(issued, "dates_out_of_order"), doubted(due, "dates_out_of_order")
     return stated(date=issued, dueDate=due) | period
 
 
-def _issue_date(paper: Reading, labelled: list[tuple[Day, Label | None]]) -> Field | None:
-    candidates = [_as_issue_date(paper, day, label) for day, label in labelled]
+def _issue_date(paper: Reading, labelled: list[tuple[Day, Label | None]], cited: Citations) -> Field | None:
+    candidates = [cited.discount(_as_issue_date(paper, day, label), label) for day, label in labelled]
     # Beside a date that is called the invoice's own, a bare "Date" heads a meter's reading or an order.
-    own = {one.value for one, (_, label) in zip(candidates, labelled, strict=True) if _is_plainly_issued(label)}
+    pairs = zip(candidates, labelled, strict=True)
+    own = {one.value for one, (_, label) in pairs if _is_plainly_issued(label) and one.weight > 1}
     for one in candidates:
         one.add(-1.5 * (bool(own) and one.value not in own))
     plausible = [one for one in candidates if one.weight > 0]

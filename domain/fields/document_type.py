@@ -4,7 +4,7 @@ from deedbook.contracts.fields import Field
 from deedbook.contracts.types import DocumentType
 from deedbook.domain.fields.dates import CLOCK
 from deedbook.domain.fields.reading import Reading
-from deedbook.domain.fields.titles import titles
+from deedbook.domain.fields.titles import own_titles, titles
 from deedbook.domain.fields.vocabulary import PAYABLE_TITLES
 
 
@@ -35,6 +35,16 @@ def is_lease(paper: Reading, as_lease: Reading) -> bool:
     if paper.terms_in(0, 1500, "salutation") and not headings:
         signs -= 3
     return signs >= 7 and bool(has("rent", "tenant") or headings)
+
+
+def may_be_quote(paper: Reading, fields: dict[str, Field]) -> bool:
+    """Tells whether a paper with no title is worded as an offer, or neither asks for a payment nor records one."""
+    if own_titles(paper) or paper.meaning("number", "change"):
+        return False
+    if paper.meaning("offer"):
+        return True
+    is_owed = paper.meaning(*PAYABLE_TITLES, "due", "due_date", "tendered", "debit", "transfer")
+    return not (is_owed or fields.keys() & {"account", "iban", "periodStart"} or CLOCK.search(paper.text))
 
 
 def payable_type(paper: Reading, fields: dict[str, Field]) -> DocumentType:

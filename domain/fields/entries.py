@@ -82,7 +82,7 @@ def entries_of(paper: Reading) -> list[Entry]:
                 entries += _labelled(paper, row, run, label)
             else:
                 entries += [_under_heading(paper, row, amount) for amount in run]
-    return _paid_as_total(_with_remainders(_in_context(_with_tax_table(paper, entries))))
+    return _paid_as_total(_with_remainders(_in_context(_with_tax_table(paper, _without_unproved(entries)))))
 
 
 def _with_tax_table(paper: Reading, entries: list[Entry]) -> list[Entry]:
@@ -229,8 +229,23 @@ def _could_be_rate(amount: Amount) -> bool:
 
 
 def _bare(paper: Reading, row: Row, amount: Amount) -> list[Entry]:
-    """Takes a whole number with no currency mark as an amount, where a total's label is all that precedes it."""
+    """Takes a whole number with no currency mark as an amount, where only a sum's or a tax's label precedes it."""
     label = label_in(paper, paper.cell_at(row.start), _MEANINGS, above=False)
-    if label and len(paper.amounts_in(row)) == 1 and label.is_bare and role_of(label) in TOTALS:
+    if label and len(paper.amounts_in(row)) == 1 and label.is_bare and role_of(label) in (*SUMS, "tax"):
         return [Entry(amount, row, role_of(label), 1.5)]
     return []
+
+
+def _without_unproved(entries: list[Entry]) -> list[Entry]:
+    """Drops a bare net or tax unless they add up to a total, since "VAT 20" may be a rate and "Net 30" the terms."""
+    totals = {one.value for one in entries if one.role in TOTALS}
+    taxes = [one for one in entries if one.role == "tax"]
+    proved = {
+        part
+        for net in entries
+        if net.role in ("net", "subtotal")
+        for group in (taxes, *([tax] for tax in taxes[:8]))
+        if group and net.value + sum(tax.value for tax in group) in totals
+        for part in (net, *group)
+    }
+    return [one for one in entries if one.amount.is_money or one.role in TOTALS or one in proved]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from deedbook.contracts.fields import FIELD_KINDS, Facts, Field, IssuerMemory
 from deedbook.contracts.pages import Page
 from deedbook.domain.fields.billing_dates import find_billing_dates, find_letter_date
+from deedbook.domain.fields.citations import Citations
 from deedbook.domain.fields.credits import with_signs
 from deedbook.domain.fields.currency import find_currency
-from deedbook.domain.fields.document_type import is_lease, may_be_lease, payable_type
+from deedbook.domain.fields.document_type import is_lease, may_be_lease, may_be_quote, payable_type
 from deedbook.domain.fields.lease_money import find_lease_money
 from deedbook.domain.fields.lease_parties import find_lease_parties
 from deedbook.domain.fields.lease_term import find_lease_term
@@ -24,7 +25,6 @@ from deedbook.domain.fields.service import find_service
 from deedbook.domain.fields.titles import is_marked_void
 from deedbook.domain.fields.totals import find_totals
 
-INVOICE_FINDERS = (find_parties, find_references, find_billing_dates, find_totals, find_service)
 LEASE_FINDERS = (find_lease_parties, find_lease_term, find_lease_money)
 
 
@@ -79,9 +79,10 @@ def _lease(paper: Reading) -> Facts:
 def _printed(paper: Reading, *, is_payable: bool) -> Facts:
     if not paper.rows:
         return Facts(document_type="invoice" if is_payable else "other")
-    fields: dict[str, Field] = {}
-    for find in INVOICE_FINDERS:
-        fields |= find(paper)
+    fields = find_totals(paper)
+    cited = Citations(paper, fields)
+    fields |= find_parties(paper) | find_references(paper, cited) | find_billing_dates(paper, cited)
+    fields |= find_service(paper)
     document_type = "other" if is_about_invoices(paper, fields) else payable_type(paper, fields)
     written = find_letter_date(paper) if "total" in fields else None
     fields = with_sender(paper, fields, is_payable=is_payable or document_type != "other")
@@ -98,8 +99,10 @@ def _printed(paper: Reading, *, is_payable: bool) -> Facts:
 def _doubts_about_debt(
     paper: Reading, fields: dict[str, Field], written: Field | None, *, is_payable: bool
 ) -> dict[str, Field]:
-    """Returns the total, and perhaps the date, doubted if the paper may be void or about another paper's debt."""
+    """Returns the total, and perhaps the date, doubted if the paper may be void, a quote or about another's debt."""
     total = doubted(fields["total"], "may_be_void") if is_marked_void(paper) else fields["total"]
+    if not is_payable and may_be_quote(paper, fields):
+        total = doubted(total, "may_be_quote")
     if not is_payable and pays_an_invoice(paper, fields):
         return {"total": doubted(total, "pays_invoice")}
     if is_payable or not may_be_reminder(paper, fields, written):

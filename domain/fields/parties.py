@@ -12,7 +12,7 @@ from deedbook.domain.fields.party_names import MOST_NAMES, find_names, is_addres
 from deedbook.domain.fields.person_names import PersonNames
 from deedbook.domain.fields.prose import Prose
 from deedbook.domain.fields.reading import Reading
-from deedbook.domain.fields.scoring import Candidate, decide, stated
+from deedbook.domain.fields.scoring import Candidate, decide, doubted, stated
 from deedbook.domain.fields.titles import titles
 
 _PERSONAL_ID = re.compile(r"(?:ES)?[\dXYZ]\d{7}[A-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]")
@@ -32,6 +32,8 @@ def find_parties(paper: Reading) -> dict[str, Field]:
             if "legal_form" not in brand.checks and spellings.key(brand.value) == spellings.key(firm.value):
                 firm.weight = max(firm.weight, brand.weight + 0.1)
     issuer = decide(paper, candidates, spellings.key)
+    if issuer and (payees := _other_sellers(issuer, candidates)):
+        issuer = doubted(issuer, "other_candidates", *payees)
     own = [one.span for one in candidates if issuer and spellings.key(one.value) == spellings.key(issuer.value)]
     addressed = [
         Candidate(tidy(paper[span]), span, 2.6 if roles[span] == "buyer" else 0.5, ["labelled"])
@@ -59,6 +61,12 @@ def find_parties(paper: Reading) -> dict[str, Field]:
         for name, one in _of_rent_receipt(paper).items()
         if name not in found or found[name].status == "doubtful"
     }
+
+
+def _other_sellers(issuer: Field, candidates: list[Candidate]) -> list[str]:
+    """Lists the names that a label calls the seller or the payee, unless one of them starts as the issuer does."""
+    sellers = [one.value for one in candidates if "labelled" in one.checks and one.weight > 1.5]
+    return [] if any(issuer_key(name)[:4] == issuer_key(issuer.value)[:4] for name in sellers) else sellers
 
 
 def is_only_mentioned(paper: Reading, name: Field) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from deedbook.contracts.fields import Field
+from deedbook.domain.fields.citations import Citations
 from deedbook.domain.fields.codes import CODE, words_between
 from deedbook.domain.fields.identifiers import compact
 from deedbook.domain.fields.labels import Label
@@ -18,8 +19,8 @@ from deedbook.domain.fields.vocabulary import PAYABLE_TITLES
 _CHECK_LETTER = re.compile(r" [A-Z](?![^\t\n])")
 
 
-def find_references(paper: Reading) -> dict[str, Field]:
-    numbers = [found for span, label in paper.codes if (found := _as_number(paper, span, label))]
+def find_references(paper: Reading, cited: Citations) -> dict[str, Field]:
+    numbers = [cited.discount(found, label) for span, label in paper.codes if (found := _as_number(paper, span, label))]
     numbers += _hashed_under_title(paper)
     # A bare "No." or "Ref." stands in only where nothing is called the invoice's number.
     numbers = [one for one in numbers if one.weight > 3.2] or [one for one in numbers if one.weight > 2] or numbers

@@ -10,6 +10,8 @@ from deedbook.domain.fields.reading import Reading
 LABELS = {"gross": 3.2, "due": 3.0, "total": 2.6, "amount": 0.9, "subtotal": 0.3, "net": 0.3, "tendered": -0.3}
 UNLABELLED = -2.0
 ROUNDING = Decimal("0.05")
+_SMALLEST_SHARE = 10
+"""A smaller amount is too often some percentage of the total by chance."""
 
 
 def label_weight(entry: Entry) -> float:
@@ -105,6 +107,20 @@ class Relations(Arithmetic):
             and (other.role == "gross" or other.value in self.splits or (due and other.role == "total"))
             for other in self.named
         )
+
+    def shares_of(self, total: Decimal) -> list[Decimal]:
+        """Lists the amounts under a total that are a printed percentage of it, as a flat's share or a deposit is."""
+        split = self.split_of(total)
+        explained = {total, *(one.value for one in (split.nets + split.taxes if split else ()))}
+        return [
+            one.value
+            for one in self.entries
+            if one.row.index > self.best[total].row.index
+            and one.role in (None, "amount", *TOTALS)
+            and one.value >= _SMALLEST_SHARE
+            and one.value not in explained
+            and self.is_at_a_rate(total, one.value)
+        ]
 
     def split_of(self, total: Decimal) -> Split | None:
         exact = [value for value, rounded in self.rounded.items() if rounded == total]

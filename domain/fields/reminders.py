@@ -4,6 +4,7 @@ from datetime import date
 
 from deedbook.contracts.fields import Field
 from deedbook.domain.fields.dates import Day
+from deedbook.domain.fields.paper import Row
 from deedbook.domain.fields.reading import Reading
 from deedbook.domain.fields.references import numbers_called
 from deedbook.domain.fields.titles import credit_title, own_titles, titles
@@ -24,7 +25,11 @@ def is_about_invoices(paper: Reading, fields: dict[str, Field]) -> bool:
 
 def may_be_reminder(paper: Reading, fields: dict[str, Field], written: Field | None) -> bool:
     """Tells whether a paper may list old debts: it asks for a late payment, or is dated well after its invoice."""
-    if _has_own_charges(paper, fields) or credit_title(paper):
+    if credit_title(paper):
+        return False
+    if written and not own_titles(paper) and _is_dated_by_a_list(paper, fields, written):
+        return True
+    if _has_own_charges(paper, fields):
         return False
     if written and any(_names_older_invoice(paper, day, written) for day in paper.dates[:20]):
         return True
@@ -45,7 +50,17 @@ def pays_an_invoice(paper: Reading, fields: dict[str, Field]) -> bool:
 def _names_older_invoice(paper: Reading, day: Day, written: Field) -> bool:
     start = max(paper.cell_at(day.start).start, day.start - 40)
     is_named = paper.terms_in(start, day.start, "invoice") and not paper.terms_in(start, day.start, "carried", "period")
-    return bool(is_named) and (date.fromisoformat(written.value) - day.value).days > 7
+    return bool(is_named) and _is_long_before(day, written)
+
+
+def _is_dated_by_a_list(paper: Reading, fields: dict[str, Field], written: Field) -> bool:
+    """Tells whether the date that was found is an old one beside an amount. The period and tax are then that row's."""
+    days = (day for day in paper.dates if "date" in fields and day.value.isoformat() == fields["date"].value)
+    return any(_is_long_before(day, written) and paper.money_in(paper.row_at(day.start)) for day in days)
+
+
+def _is_long_before(day: Day, written: Field) -> bool:
+    return (date.fromisoformat(written.value) - day.value).days > 7
 
 
 def _has_own_charges(paper: Reading, fields: dict[str, Field]) -> bool:
@@ -57,14 +72,20 @@ def _gives_change(paper: Reading) -> bool:
 
 
 def _listed_invoices(paper: Reading) -> int:
-    """Counts the dated amounts that their row or their table calls an invoice, or that have a due date too."""
+    """Counts the dated amounts that their row calls an invoice, or that are in a table of debts."""
     count, is_headed = 0, False
     dated = {paper.row_at(day.start) for day in paper.dates}
     for row in paper.rows:
-        named = paper.terms_of(row, "invoice")
         if row in dated and paper.money_in(row):
-            count += is_headed or bool(named)
+            count += is_headed or bool(paper.terms_of(row, "invoice"))
         else:
-            has_both_dates = all(paper.terms_of(row, meaning) for meaning in ("date", "due_date"))
-            is_headed = (bool(named) or has_both_dates) and paper[row].count("\t") > 1 and not paper.amounts_in(row)
+            is_headed = _heads_debts(paper, row)
     return count
+
+
+def _heads_debts(paper: Reading, row: Row) -> bool:
+    """Tells whether a row heads columns of invoices, or of dates with a due date or a running balance."""
+    is_ledger = paper.terms_of(row, "date") and paper.terms_of(row, "due_date", "balance", "carried")
+    return (
+        bool(is_ledger or paper.terms_of(row, "invoice")) and paper[row].count("\t") > 1 and not paper.amounts_in(row)
+    )

@@ -14,10 +14,12 @@ _PIECE = re.compile(r"(?<=\d )(?<![.,/:-]\d\d )(?<!\d{4} )\d{3}(?!\d|[.,]\d{3})|
 def doubts_about(paper: Reading, sums: Relations, value: Decimal, checks: list[str]) -> Iterator[str]:
     """Yields the doubts about a total that has passed these checks."""
     entries, best = sums.by_value[value], sums.best[value]
-    if _may_include_balance(sums, value):
+    if _may_include_balance(sums, value) or _sums_up_a_balance(paper, sums, value):
         yield "may_include_balance"
     if any(_is_rival(paper, sums, other, value, checks) for other in sums.named) or _is_rounded_later(sums, best):
         yield "other_candidates"
+    if _may_be_instalment(paper, sums, value):
+        yield "may_be_instalment"
     # It always follows figures that could be its own: "1 250.00", "1250 € 50".
     is_piece = all(_PIECE.match(paper.folded, one.amount.start) for one in entries)
     if is_piece and {"adds_up", "cash_less_change"}.isdisjoint(checks):
@@ -53,6 +55,22 @@ def _may_include_balance(sums: Relations, value: Decimal) -> bool:
     if sums.carried and 0 not in sums.carried and not _precedes_balances(sums, value):
         return True
     return _has_deduction(sums, value) or ("total" not in roles and _follows_a_sum(sums, value))
+
+
+def _sums_up_a_balance(paper: Reading, sums: Relations, value: Decimal) -> bool:
+    """Tells whether arrears are among the lines of a total or of its net. On a later page they are the page's sum."""
+    split = sums.splits.get(value)
+    wholes = [sums.best[value], *(split.nets if split else ())]
+    return any(paper.on_first_page(one.amount.start) for whole in wholes for one in sums.balances_in(whole))
+
+
+def _may_be_instalment(paper: Reading, sums: Relations, value: Decimal) -> bool:
+    """Tells whether an amount is only asked for, on a paper that spreads its charges or whose lines come to another."""
+    entries = sums.by_value[value]
+    if value in sums.splits or any(one.role in ("gross", "total") or sums.lines_of(one) for one in entries[:20]):
+        return False
+    unnamed = [one for one in sums.entries if one.role in (None, "amount") and one.value > value][:40]
+    return bool(paper.meaning("instalments")) or any(sums.lines_of(one) for one in unnamed)
 
 
 def _precedes_balances(sums: Relations, value: Decimal) -> bool:

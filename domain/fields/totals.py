@@ -32,11 +32,22 @@ def find_totals(paper: Reading) -> dict[str, Field]:
         )
     elif split is None and PROOFS.isdisjoint(total.because) and (expected := sums.contradiction(value)):
         total = doubted(total, "does_not_add_up", amount_text(expected))
+    if total and (shares := sums.shares_of(value)):
+        total = doubted(total, "may_be_shared", amount_text(shares[0]))
     if total and due and due.value in total.alternatives and Decimal(due.value) < value:
         # The two may be the other way round, since an earlier balance makes the amount due the larger.
         due = doubted(due, "other_candidates", total.value)
     net, tax = parts_of(paper, split) if split else labelled_parts(paper, sums, value)
-    return stated(total=total, net=net, tax=tax, amountDue=due)
+    parts = stated(net=net, tax=tax)
+    if total and split and _is_one_of_several(sums, total):
+        parts = {name: doubted(part, "total_is_doubtful") for name, part in parts.items()}
+    return parts | stated(total=total, amountDue=due)
+
+
+def _is_one_of_several(sums: Relations, total: Field) -> bool:
+    """Tells whether the right total may be one with another net and tax, so that adding up proves nothing of them."""
+    is_rivalled = any(Decimal(other) in sums.splits for other in total.alternatives)
+    return "may_be_shared" in total.because or ("other_candidates" in total.because and is_rivalled)
 
 
 class _Totals:
