@@ -48,6 +48,7 @@ class Memory:
                     self._numbers[it.context].add((lesson.paper, compact(it.text)))
         self._texts = list(self._by_text)
         self._under = cache(self._count_under)
+        self._near = cache(self._find_near)
 
     def __bool__(self) -> bool:
         return bool(self._by_text)
@@ -72,6 +73,10 @@ class Memory:
         twins = [twin for twin in self._twins(value) if self._is_established(value, twin)]
         printed = [self._sightings(value, twin)[0][1].text for twin in twins]
         return [it for it in dict.fromkeys([*self._mends(value), *printed]) if it != value.text]
+
+    def resembles(self, text: str) -> bool:
+        """Tells whether a value with this text could be suspect. It is far quicker than `suspects`."""
+        return text in self._by_misreading or bool(self._near(text))
 
     def suspects(self, value: Value, line: Line) -> bool:
         """Tells whether a value that OCR did not doubt should be asked about."""
@@ -101,12 +106,16 @@ class Memory:
         return [it.text for it in mends if is_distinct or _same_context(it.context, value.context)]
 
     def _twins(self, value: Value) -> list[str]:
-        text = compact(value.text)
-        if not value.is_number or len(text) < SHORTEST_TWIN:
+        return [it for it in self._near(value.text) if self._sightings(value, it)]
+
+    def _find_near(self, printed: str) -> list[str]:
+        """Returns the known texts that a number differs from in a character, or in two if it is long."""
+        text = compact(printed)
+        if not any(map(str.isdigit, text)) or len(text) < SHORTEST_TWIN:
             return []
         most = 1 if len(text) < 10 else 2
         near = process.extract(text, self._texts, scorer=Levenshtein.distance, score_cutoff=most, limit=None)
-        return [it for it, distance, _ in near if distance and self._sightings(value, it)]
+        return [it for it, distance, _ in near if distance]
 
     def _is_checked(self, value: Value, text: str) -> bool:
         return any(it.checked for _, it in self._sightings(value, text))
@@ -142,7 +151,12 @@ def with_memory(text: VersionText, memory: Memory, suggest: bool = True, clear: 
     """
 
     def recalled(line: Line, fields: Mapping[str, PlacedField]) -> Line:
-        values, flags, cleared = values_of(line, fields), [], []
+        def matters(start: int, end: int) -> bool:
+            return memory.resembles(line.text[start:end]) or any(start < it.end and it.start < end for it in line.flags)
+
+        values, flags, cleared = values_of(line, fields, matters), [], []
+        if not values and not line.flags:
+            return line
 
         def under(flag: Flag) -> list[Value]:
             return [it for it in values if it.start < flag.end and flag.start < it.end]

@@ -1,7 +1,7 @@
 """Cuts a line into the values that may be remembered, each with the words that label it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -74,22 +74,16 @@ def compact(text: str) -> str:
     return re.sub(r"[\W_]", "", text)
 
 
-def values_of(line: Line, fields: Mapping[str, PlacedField]) -> list[Value]:
-    """Returns a line's words and numbers. Groups of digits with single spaces between them are one value."""
-    text, changing = line.text, [it.span() for it in _CHANGING.finditer(line.text)]
-    spans: list[tuple[int, int, bool]] = []
-    joins, groups = False, groups_in_text(text)
-    for token in _TOKEN.finditer(text):
-        start, end = token.span()
-        changes = any(first < end and start < stop for first, stop in changing)
-        goes_on = any(first < start < stop for first, stop in groups) and not spans[-1][2]
-        if not changes and (goes_on or (joins and _GROUP.fullmatch(text[spans[-1][1] : end]))):
-            start = spans.pop()[0]
-        spans.append((start, end, changes))
-        joins = not changes and token[0][-1].isdigit() and end - start > 1
+def values_of(
+    line: Line, fields: Mapping[str, PlacedField], wanted: Callable[[int, int], bool] | None = None
+) -> list[Value]:
+    """Returns a line's words and numbers, or those whose start and end are `wanted`."""
+    text, spans = line.text, _spans_in(line.text)
+    if not (chosen := [it for it in spans if not wanted or wanted(it[0], it[1])]):
+        return []
     words = [(start, text[start:end].casefold()) for start, end, _ in spans if text[start:end].isalpha()]
     values = []
-    for start, end, changes in spans:
+    for start, end, changes in chosen:
         before = " ".join([word for at, word in words if at < start][-_CONTEXT_WORDS - 1 :])
         after = " ".join([word for at, word in words if at > start][:_CONTEXT_WORDS])
         field = field_at(fields, box_of(line, start, end)) if fields else None
@@ -99,3 +93,23 @@ def values_of(line: Line, fields: Mapping[str, PlacedField]) -> list[Value]:
         changes |= not lasts and (bool(field) or is_figure(text, start, end))
         values.append(Value(start, end, text[start:end], f"{before}|{after}", field, changes, lasts or by_label))
     return values
+
+
+def _spans_in(text: str) -> list[tuple[int, int, bool]]:
+    """Returns where each value lies, and whether its form says that it changes.
+
+    Groups of digits with single spaces between them are one value.
+    """
+    changing = {at for it in _CHANGING.finditer(text) for at in range(*it.span())}
+    grouped = {at for first, stop in groups_in_text(text) for at in range(first + 1, stop)}
+    spans: list[tuple[int, int, bool]] = []
+    joins = False
+    for token in _TOKEN.finditer(text):
+        start, end = token.span()
+        changes = not changing.isdisjoint(range(start, end))
+        goes_on = start in grouped and not spans[-1][2]
+        if not changes and (goes_on or (joins and _GROUP.fullmatch(text[spans[-1][1] : end]))):
+            start = spans.pop()[0]
+        spans.append((start, end, changes))
+        joins = not changes and token[0][-1].isdigit() and end - start > 1
+    return spans

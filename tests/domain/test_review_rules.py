@@ -158,6 +158,14 @@ def test_a_part_learns_only_what_it_prints_itself():
     assert tokens(with_memory(text_of(paper(2, f"{ours}\n{theirs}")), Memory([lesson]))) == ["020 7946 0999"]
 
 
+def test_memory_examines_only_the_values_that_are_flagged_or_like_a_known_one(monkeypatch):
+    memory, examined = memory_of(paper(1, "VAT number «GB123456782»")), []
+    suspects = memory.suspects
+    monkeypatch.setattr(memory, "suspects", lambda value, line: examined.append(value.text) or suspects(value, line))
+    later = text_of(paper(22, "VAT number GB123456783\nOrder 55012345 is for the second floor", number="X-90412"))
+    assert tokens(with_memory(later, memory)) == examined == ["GB123456783"]
+
+
 def test_fields_passes_only_a_legible_paper_whose_key_fields_are_sure():
     sure, poor = paper(14, "Meter «CBG04a»"), [PageFlag(reason="poor_page", priority="high")]
     texts = [
