@@ -207,3 +207,15 @@ def test_another_user_who_signs_in_over_an_ended_session_sees_nothing_of_it(visi
     sign_in(page, other)
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
     expect(page.locator("body > dialog")).to_have_count(0)
+
+
+def test_a_keystroke_in_a_long_table_draws_only_its_own_line(visit, building):
+    rows = "".join(f"{word()},{number}.50\n" for number in range(30))
+    table = building.add("ledger.csv", f"Supplier,Total\n{rows}")
+    page = visit(building.user("reviewer"), f"{page_of(table)}/mend?version={table['versionId']}")
+    edit(page, "17.50", "Elm Water\t17.5")
+    page.locator(".lines li").evaluate_all("(items) => items.forEach((it) => (it.dataset.earlier = true))")
+    page.keyboard.type("9")
+    expect(page.locator(".lines li:not([data-earlier]) span")).to_have_text(["Elm Water 17.59"])
+    expect(page.locator(".lines li").nth(18)).to_contain_text("17.59")
+    expect(page.locator(".lines li")).to_have_count(31)

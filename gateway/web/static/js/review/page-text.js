@@ -20,28 +20,64 @@ function statusOf(entry, draft) {
 }
 
 /**
- * `choose(entry, stop)` is called on a click.
- * @param {Entry[]} entries
+ * All that decides how an entry is drawn in the list.
+ * @param {Entry} entry
  * @param {Draft} draft
  * @param {Entry | null} current
+ */
+function lookOf(entry, draft, current) {
+  /** @type {[number, number, string][]} */
+  const spans = stopsOf(entry).map((stop) => [
+    ...draft.spansOf(entry)[stop.index],
+    draft.checked[stop.key] ? "checked" : stop.flag.priority,
+  ]);
+  const [status, text] = [statusOf(entry, draft), draft.textOf(entry)];
+  return { key: entry.key, status, text, spans, isCurrent: entry.key === current?.key };
+}
+
+/**
+ * @param {Entry} entry
+ * @param {ReturnType<typeof lookOf>} look
  * @param {Choose} choose
  */
-export function lineList(entries, draft, current, choose) {
-  /** @param {Entry} entry */
-  const item = (entry) => {
-    const [status, stops] = [statusOf(entry, draft), stopsOf(entry)];
-    /** @type {[number, number, string][]} */
-    const spans = stops.map((stop) => [
-      ...draft.spansOf(entry)[stop.index],
-      draft.checked[stop.key] ? "checked" : stop.flag.priority,
-    ]);
-    const unread = !entry.sha && !status && h("em", stops.length ? reasonOf(stops[0].flag) : "New line");
-    const text = status === "dropped" ? h("del", entry.text) : unread || marked(draft.textOf(entry), spans);
-    const isCurrent = entry.key === current?.key;
-    const attributes = { tabindex: -1, "aria-current": isCurrent && "true", onclick: () => choose(entry) };
-    return h("li", h("button", attributes, h("span", text), status && h("small", status)));
-  };
-  return h("ol.lines", entries.map(item));
+function lineItem(entry, { status, text, spans, isCurrent }, choose) {
+  const unread = !entry.sha && !status && h("em", entry.flags.length ? reasonOf(entry.flags[0]) : "New line");
+  const content = status === "dropped" ? h("del", entry.text) : unread || marked(text, spans);
+  const attributes = { tabindex: -1, "aria-current": isCurrent && "true", onclick: () => choose(entry) };
+  return h("li", h("button", attributes, h("span", content), status && h("small", status)));
+}
+
+/** Draws only the lines that have changed, since it follows each keystroke and a spreadsheet's page has thousands. */
+export class LineList {
+  root = h("ol.lines");
+  /**
+   * By their look, as JSON.
+   * @type {Map<string, HTMLLIElement>}
+   */
+  #items = new Map();
+
+  /**
+   * `choose(entry)` is called on a click.
+   * @param {Entry[]} entries
+   * @param {Draft} draft
+   * @param {Entry | null} current
+   * @param {Choose} choose
+   */
+  draw(entries, draft, current, choose) {
+    const before = this.#items;
+    this.#items = new Map();
+    for (const entry of entries) {
+      const look = lookOf(entry, draft, current);
+      const id = JSON.stringify(look);
+      this.#items.set(id, before.get(id) ?? lineItem(entry, look, choose));
+    }
+    for (const [id, item] of before) if (!this.#items.has(id)) item.remove();
+    let next = this.root.firstChild;
+    for (const item of this.#items.values()) {
+      if (item === next) next = item.nextSibling;
+      else this.root.insertBefore(item, next);
+    }
+  }
 }
 
 /**

@@ -6,7 +6,7 @@ import { ignoreProblem } from "../core/problem.js";
 import { compareWords } from "../parts/comparison.js";
 import { Viewer } from "../parts/viewer.js";
 import { Checker } from "./checker.js";
-import { boxesOf, lineList } from "./page-text.js";
+import { LineList, boxesOf } from "./page-text.js";
 import { addedEntry, stopsOf } from "./reading.js";
 
 /** @import { Entry, Reading, Sheet, Stop } from "./reading.js" */
@@ -19,6 +19,7 @@ export class Walk {
   /** The place among the stops to go on from. It is kept while a line without a flag is edited. */
   #at = 0;
   #isLoading = false;
+  #list = new LineList();
 
   /**
    * @param {Templates["desk"]} view
@@ -223,7 +224,8 @@ export class Walk {
     } else if (sheet.whole && !entries.length) {
       fill(view.lines, h("p.muted.blank", "No text was read on this page. If it has some, box it or add a line."));
     } else {
-      fill(view.lines, lineList(entries, draft, this.#entry, this.open));
+      this.#list.draw(entries, draft, this.#entry, this.open);
+      if (!view.lines.contains(this.#list.root)) fill(view.lines, this.#list.root);
       const current = view.lines.querySelector("[aria-current]");
       if (current) reveal(view.lines, current);
     }
