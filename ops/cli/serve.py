@@ -1,5 +1,6 @@
 """`deedbook serve`."""
 
+import gc
 import os
 import signal
 import threading
@@ -59,6 +60,7 @@ def command(data: Path | None, host: str, port: int, roles: frozenset[str]) -> N
                 say(f"Waiting for the database. {error.detail}", err=True)
                 if stopping.wait(2):
                     return
+        gc.freeze()  # Or each full collection walks all the modules, and holds up every request meanwhile.
         with suppress(OSError):  # The output may go to a disk that is full.
             say(f"Deedbook is at {server.url}, with its data in {settings.data}")
             if server.new_token:
