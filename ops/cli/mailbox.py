@@ -138,6 +138,8 @@ def _take_waiting(
     follower: Follower, account: Account, name: str, as_json: bool, stopping: threading.Event
 ) -> Counter[str]:
     outcomes = Counter[str]()
+    if lost := follower.forget_lost():
+        say(f"The server lacks the last {lost} of the messages taken, as after a restore. Taking them again.", err=True)
     with open_folder(account, name) as folder:
         if not (uids := follower.waiting(folder)):
             return outcomes

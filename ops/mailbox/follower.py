@@ -39,6 +39,15 @@ class Follower:
     max_file_mib: int
     _retried: bool = False
 
+    def forget_lost(self) -> int:
+        """Forgets the messages that came after the backup which the server was restored from. Returns how many.
+
+        An erased document is not lost, since its events stay. A user with scopes cannot tell one that was moved away.
+        """
+        if self.client.get("/auth/validate")["scopes"]:
+            return 0
+        return self.memory.forget_latest(lambda id: not self.client.get("/audit", document_id=id, limit=1)["items"])
+
     def waiting(self, folder: Folder) -> list[int]:
         """Returns the UIDs that are new and, the first time in a run, those that were refused before."""
         # Earlier messages are looked at again when the date changes, or a rule that decides what is skipped.
@@ -74,8 +83,9 @@ class Follower:
                 raise (Unavailable(*refusal.args) if refusal.code is Code.SERVER_UNREACHABLE else refusal) from None
             self.memory.note(uid, refused=True)
             return Handled(uid, heading, "refused", error=refusal.problem)
-        self.memory.note(uid, mark)
-        return Handled(uid, heading, "added" if upload and upload.is_new else "present", upload)
+        added = upload.document_id if upload and upload.is_new else None
+        self.memory.note(uid, mark, added)
+        return Handled(uid, heading, "added" if added else "present", upload)
 
     def _send(self, message: bytes, heading: Heading, filing: Filing, lane: Lane) -> Upload:
         subject = heading.subject.replace("/", "-").replace("\\", "-")[:200]

@@ -3,7 +3,7 @@
 import imaplib
 import re
 import ssl
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,11 +11,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from rapidfuzz import process, utils
+
 from deedbook.contracts.errors import Code, Refusal, Unavailable
 
 TIMEOUT_SECONDS = 120
 WINDOW = 20_000
 """How many messages one search covers, since imaplib takes no line of over a megabyte."""
+MOST_NAMED = 10
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -36,7 +39,9 @@ class Folder:
         self._connection = connection
         status, answer = connection.select(_quoted(name), readonly=True)
         if status != "OK":
-            raise _refused(f"The folder {name} cannot be opened", answer[0])
+            alike = process.extract(name, _folder_names(connection), processor=utils.default_process, limit=MOST_NAMED)
+            hint = f" The account's folders include {', '.join(f'“{it}”' for it, *_ in alike)}." if alike else ""
+            raise _refused(f"The folder {name} cannot be opened", _text(answer[0]) + hint)
         self._count = int(answer[-1] or 0)
         self.validity = int(connection.response("UIDVALIDITY")[1][-1])
 
@@ -101,6 +106,29 @@ def open_folder(account: Account, name: str) -> Iterator[Folder]:
         with suppress(OSError):
             if connection and connection.state != "LOGOUT":
                 connection.shutdown()
+
+
+def _folder_names(connection: imaplib.IMAP4) -> list[str]:
+    """Lists the folders as --folder takes them. A mail program may show them otherwise, such as without `INBOX.`."""
+    status, lines = connection.list()
+    names = []
+    for line in lines if status == "OK" else ():
+        head, literal = line if isinstance(line, tuple) else (line or b"", None)
+        listed = re.fullmatch(r'\((.*?)\) (?:NIL|"\\?.") "?(.*?)"?', _text(head))
+        if listed and "\\noselect" not in listed[1].lower():
+            names.append(_decoded(_text(literal) if literal else re.sub(r"\\(.)", r"\1", listed[2])))
+    return names
+
+
+def _decoded(name: str) -> str:
+    """Reads a folder's name from modified UTF-7."""
+
+    def unshifted(run: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return b64decode(run[1] + "==", b"+,").decode("utf-16-be") or "&"
+        return run[0]
+
+    return re.sub(r"&([A-Za-z0-9+,]*)-", unshifted, name)
 
 
 def _context(ca_file: Path | None) -> ssl.SSLContext:

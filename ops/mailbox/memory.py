@@ -1,13 +1,15 @@
-"""What `deedbook mailbox` remembers between runs. It is numbers and hashes, and none of any message's text."""
+"""What `deedbook mailbox` remembers between runs. It is numbers, ids and hashes, and none of any message's text."""
 
 import re
 import sqlite3
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 
 IDENTIFYING = re.compile(rb"^(?:message-id|date|from|to|subject):.*(?:\n[ \t].*)*", re.I | re.M)
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS taken (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS added (number INTEGER PRIMARY KEY, fingerprint TEXT, document TEXT);
 CREATE TABLE IF NOT EXISTS places (folder TEXT PRIMARY KEY, validity INTEGER, choice TEXT, uid INTEGER);
 CREATE TABLE IF NOT EXISTS refused (folder TEXT, uid INTEGER, PRIMARY KEY (folder, uid));
 """
@@ -51,8 +53,25 @@ class Memory:
     def has(self, fingerprint: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM taken WHERE fingerprint = ?", (fingerprint,)).fetchone())
 
-    def note(self, uid: int, fingerprint: str | None = None, refused: bool = False) -> None:
-        """Records that a message has been dealt with. With a `fingerprint` it is never taken again."""
+    def forget_latest(self, is_lost: Callable[[str], bool]) -> int:
+        """Forgets the latest messages as long as their documents are lost, and returns how many.
+
+        If there are any, every folder is read from its start again.
+        """
+        latest, forgotten = "SELECT number, fingerprint, document FROM added ORDER BY number DESC LIMIT 1", 0
+        while (row := self._database.execute(latest).fetchone()) and is_lost(row[2]):
+            with self._database as database:
+                database.execute("DELETE FROM added WHERE number = ?", (row[0],))
+                database.execute("DELETE FROM taken WHERE fingerprint = ?", (row[1],))
+                database.execute("DELETE FROM places")
+            forgotten += 1
+        return forgotten
+
+    def note(self, uid: int, fingerprint: str | None = None, added: str | None = None, refused: bool = False) -> None:
+        """Records that a message has been dealt with. With a `fingerprint` it is not taken again.
+
+        `added` is the id of the document that it became, if that is new.
+        """
         with self._database as database:
             database.execute("UPDATE places SET uid = max(uid, ?) WHERE folder = ?", (uid, self._folder))
             database.execute("DELETE FROM refused WHERE (folder, uid) = (?, ?)", (self._folder, uid))
@@ -60,3 +79,5 @@ class Memory:
                 database.execute("INSERT INTO refused VALUES (?, ?)", (self._folder, uid))
             if fingerprint:
                 database.execute("INSERT OR IGNORE INTO taken VALUES (?)", (fingerprint,))
+            if added:
+                database.execute("INSERT INTO added (fingerprint, document) VALUES (?, ?)", (fingerprint, added))

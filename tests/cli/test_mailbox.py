@@ -13,7 +13,7 @@ from tests.support.commands import deedbook, json_lines
 from tests.support.dovecot import PASSWORD, TOKEN, dovecot
 from tests.support.files import word
 from tests.support.papers import listed, on
-from tests.support.service import ok, until
+from tests.support.service import ok, running, until
 
 needs_dovecot = pytest.mark.full
 
@@ -104,6 +104,44 @@ def test_each_message_is_taken_once_over_a_crash_a_new_uidvalidity_and_a_lost_me
 
 
 @needs_dovecot
+def test_what_came_after_a_backup_is_taken_again_after_its_restore(tmp_path):
+    user, later, archive = word(), word(), tmp_path / "backup.zip"
+    with running(tmp_path / "old") as api:
+        dovecot().deliver(user, mail(body=word()))
+        (erased,) = json_lines(take(api, user))
+        api.idle()
+        ok(api.delete(f"/documents/{erased['documentId']}"))
+        api.idle()
+        deedbook("backup", archive, data=tmp_path / "old")
+        dovecot().deliver(user, mail(subject=later, body=word()), mail(subject=later, body=word()))
+        assert outcomes(take(api, user)) == ["added", "added"]
+    deedbook("restore", archive, data=tmp_path / "new")
+    with running(tmp_path / "new") as api:
+        assert outcomes(take(api, user)) == ["present", "added", "added"]
+        assert outcomes(take(api, user)) == []
+        assert len(listed(api)) == len(listed(api, q=later)) == 2
+
+
+@needs_dovecot
+def test_a_message_that_was_moved_out_of_the_users_scope_is_not_taken_again(embedded):
+    user, inbox = word(), ("property", word())
+    ok(embedded.entity(*inbox))
+    editor, options = embedded.user("editor", inbox), ["--entity", ":".join(inbox), "--whole"]
+    dovecot().deliver(user, mail(body=word()))
+    (taken,) = json_lines(take(editor, user, *options))
+    ok(embedded.patch(f"/documents/{taken['documentId']}", json=on(("property", word()))))
+    assert outcomes(take(editor, user, *options)) == []
+
+
+@needs_dovecot
+def test_a_wrong_folder_is_answered_with_the_names_that_would_do(embedded):
+    dovecot().deliver(user := word(), folder='"Office.Geb&APw-hren &- \\"co\\""')
+    said = take(embedded, user, "--folder", "gebühren", status=1).stderr
+    assert "gebühren cannot be opened" in said
+    assert 'include “Office.Gebühren & "co"”, “INBOX”.' in said
+
+
+@needs_dovecot
 def test_a_refused_message_stops_no_other_and_is_tried_again(embedded):
     large = mail(("large.txt", f"{word()} " * 100_000), subject="Large")
     dovecot().deliver(user := word(), mail(body=word()), arrived='"01-Jan-2020 10:00:00 +0000"')
@@ -123,7 +161,6 @@ def test_a_token_signs_in_and_wrong_credentials_or_an_unknown_certificate_do_not
     assert outcomes(take(embedded, user, *starttls)) == ["added"]
     assert "refused the token" in take(embedded, user, status=1, imap_token=PASSWORD).stderr
     assert "refused the password" in take(embedded, user, status=1, imap_password=TOKEN).stderr
-    assert "Nowhere cannot be opened" in take(embedded, user, "--folder", "Nowhere", status=1).stderr
     unknown = ["mailbox", "--host", "127.0.0.1", "--port", dovecot().port, "--user", user, "--once"]
     assert "is not trusted" in deedbook(*unknown, api=embedded, status=1, imap_password=PASSWORD).stderr
 
