@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from deedbook.contracts.document_fields import PAYABLE_TYPES
 from deedbook.contracts.pages import Page
@@ -13,6 +14,7 @@ from deedbook.domain.splitting.separators import left_out, separated_starts
 ENOUGH = 3.0
 """The weight of signs at which a page starts a paper. With fewer it goes on with the one before."""
 DECISIVE = 9.0
+MOST_SPECKS = 8
 
 
 def starts_of(pages: Sequence[Page], sections: Sequence[Section]) -> list[int]:
@@ -20,32 +22,34 @@ def starts_of(pages: Sequence[Page], sections: Sequence[Section]) -> list[int]:
     starts: list[int] = []
     for section in sections:
         if section.kind == "pages":
-            starts += _starts_among(pages[section.first - 1 : section.last])
+            starts += starts_among(pages[section.first - 1 : section.last])
         elif section.kind == "whole":
             starts.append(section.first)
     return starts or [1]
 
 
-def _starts_among(pages: Sequence[Page]) -> list[int]:
+def starts_among(pages: Sequence[Page]) -> Iterator[int]:
+    """Yields the first page of each paper in one file, and looks no further than it is asked to."""
     separated, dropped = separated_starts(pages), left_out(pages)
+    yield from separated
     if len(separated) > 1 or len(pages) == 1:  # Whoever put separators in has said where the papers start.
-        return separated
-    written = [PageSigns(page) for page in pages if page.page not in dropped and _says_something(page)]
-    backs, starts, paper = _backs(pages), separated[:1], written[:1]
-    for page in written[1:]:
+        return
+    written = (PageSigns(page) for page in pages if page.page not in dropped and _says_something(page))
+    backs, paper = _backs(pages), list(islice(written, 1))
+    for page in written:
         weight = _by_numbering(paper, page)
         if abs(weight) < DECISIVE:
             weight += sum(_by_content(paper, page)) + sum(_by_sheets(paper[-1], page, backs))
         if weight >= ENOUGH:
-            starts.append(page.page.page)
+            yield page.page.page
             paper = []
         paper.append(page)
-    return starts
 
 
 def _says_something(page: Page) -> bool:
     """Tells a written page from a blank one, on which OCR may have read a speck or two."""
-    return sum(character.isalnum() for line in page.lines for character in line.text) > 8
+    characters = (character for line in page.lines for character in line.text if character.isalnum())
+    return any(islice(characters, MOST_SPECKS, None))
 
 
 def _backs(pages: Sequence[Page]) -> set[int]:
