@@ -30,7 +30,7 @@ from tests.support.deployments import DEPLOYMENTS, empty_deployment
 from tests.support.files import native_pdf, scanned_pdf, word
 from tests.support.papers import bill, change, supplier
 from tests.support.processes import COMMAND, served
-from tests.support.service import ok, settings_for
+from tests.support.service import ok, settings_for, until
 
 FUTURE, PAST = "2999-01-01", "2001-01-01"
 # A filter that matches nothing is the worst case: no page fills, so nothing ends the scan.
@@ -158,6 +158,10 @@ def seed(data, settings, documents):
         parts.tables.catch_up()
         with patch("os.fsync", int):
             make_sweeper(parts).sweep_if_due()  # Else the server would begin with the first, which looks at everything.
+    if "kafka" in settings:  # The relay has yet to publish the whole log, and the projector to pass over it.
+        with served(data, **settings) as server:
+            until(lambda: not any(it["figures"].get("lag") for it in server.health()["parts"].values()), 3600)
+            server.stop()
 
 
 def active(api, version):
