@@ -66,7 +66,9 @@ class Reading(Paper):
 
     @cached_property
     def tax_ids(self) -> list[TaxId]:
-        return find_tax_ids(self)
+        """The tax ids. An invoice's number of the same shape passes the check once in ten times, and is none."""
+        numbers = {span.start for span, label in self.codes if "number" in label.terms[-1].meanings}
+        return [one for one in find_tax_ids(self) if one.is_labelled or one.start not in numbers]
 
     def _customary_order(self) -> bool | None:
         """Tells whether the day comes first where this paper is from; None if its signs disagree or it has none."""

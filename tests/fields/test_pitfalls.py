@@ -252,3 +252,11 @@ def test_a_buildings_total_is_not_surely_the_owners_share():
 @pytest.mark.parametrize(("total", "currency"), [("120.00", "GBP"), ("120.00 THB", None), ("₺120.00", None)])
 def test_the_address_gives_the_currency_only_of_an_unmarked_total(total, currency):
     assert sure(f"{ENGLISH}4 Mill Lane, Frome BA11 2AB\nTotal      {total}", "currency") == [currency]
+
+
+@pytest.mark.parametrize(
+    "numbered", ["Invoice number: {}", "Invoice number     Invoice date\n{}         14 March 2025"]
+)
+def test_an_invoices_number_that_passes_a_tax_ids_check_is_no_tax_id(numbered):
+    fields = read(f"Acme Water Ltd\nWater bill\n{numbered.format('W-20601597')}\nTotal 84.00 EUR").fields
+    assert fields["number"].value == "W-20601597" and "issuerTaxId" not in fields
