@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import CTE, CompoundSelect, Connection, Row, func, select, union_all
+from sqlalchemy import CTE, CompoundSelect, Connection, Row, Select, func, select, union_all
 
 from deedbook.contracts.principal import Principal
 from deedbook.projections.filtering import Condition
 from deedbook.projections.rights import entities, reaches
 from deedbook.projections.tables import ReadTables
 from deedbook.projections.views.context import PROJECTION, context_keys, is_among
-from deedbook.projections.views.documents import documents, links
+from deedbook.projections.views.documents import documents, in_scopes, links
 from deedbook.projections.views.entities import lies_in_reach, lineages
 from deedbook.projections.views.generations import generations, outdated
 
@@ -24,6 +24,11 @@ _ANSWERING: Any = (
 _WHOLE_ROWS = _ANSWERING.with_only_columns(
     generations.c.id.label("generation_id"), generations.c.version_id, outdated.c.id.label("outdated"), documents
 )
+
+
+def _once(query: Select[*tuple[Any, ...]]) -> CTE:
+    """Makes a CTE that is worked out by itself, and that no planner merges into the statement around it."""
+    return query.cte().prefix_with("MATERIALIZED")
 
 
 class TableCatalog:
@@ -65,20 +70,24 @@ class TableCatalog:
         with self._tables.connect() as connection:
             if not connection.execute(matching.limit(1)).first():
                 return {}
-            named = matching.join(entities, entities.c.ref == context_keys.c.owner)
-            below = named.where(reaches(self._principal, context_keys.c.owner, few=True)).cte("named", recursive=True)
-            child = entities.alias()
-            below = below.union(select(child.c.ref, below.c.word).where(child.c.parent == below.c.owner))
-            filed = documents.alias()
-            held = union_all(
-                matching,
-                select(filed.c.id, below.c.word).where(filed.c.entity == below.c.owner),
-                select(links.c.document_id, below.c.word).where(links.c.entity == below.c.owner),
-            ).subquery()
-            counts = select(held.c.owner, func.count(held.c.word.distinct()).label("held")).group_by(held.c.owner)
-            rows = connection.execute(self._best(counts.cte("counted").prefix_with("MATERIALIZED"), limit)).all()
+            rows = connection.execute(self._best(self._counted(matching), limit)).all()
         self._admitted |= {row.id: row for row in rows}
         return {row.id: row.document_id for row in rows}
+
+    def _counted(self, matching: Select[Any]) -> CTE:
+        """Counts the keys of each document: its own, and those of the entities over it that the caller may see."""
+        # Left to itself, PostgreSQL may read a common key's rows again for each entity.
+        stated = _once(matching)
+        named = _once(select(stated).where(stated.c.owner == entities.c.ref))
+        below = select(named).where(reaches(self._principal, named.c.owner, few=True)).cte("below", recursive=True)
+        child, filed = entities.alias(), documents.alias()
+        below = below.union(select(child.c.ref, below.c.word).where(child.c.parent == below.c.owner))
+        held = union_all(
+            select(stated),
+            select(filed.c.id, below.c.word).where(filed.c.entity == below.c.owner),
+            select(links.c.document_id, below.c.word).where(links.c.entity == below.c.owner),
+        ).subquery()
+        return _once(select(held.c.owner, func.count(held.c.word.distinct()).label("held")).group_by(held.c.owner))
 
     def _best(self, counted: CTE, limit: int) -> CompoundSelect[Any]:
         """Selects the allowed generations whose documents hold most keys.
@@ -89,7 +98,8 @@ class TableCatalog:
         least = select(ranked).order_by(ranked.desc()).offset(2 * limit).limit(1).scalar_subquery()
         # A flat has a hundred bills and one lease, which must not be crowded out.
         order = (held.desc(), (documents.c.document_type == "contract").desc(), documents.c.position.desc())
-        best = self._allowed.join(counted, counted.c.owner == documents.c.id).order_by(*order).limit(limit)
+        theirs = self._allowed.where(in_scopes(self._principal))  # For many rows this is quicker than the conditions.
+        best = theirs.join(counted, counted.c.owner == documents.c.id).order_by(*order).limit(limit)
         halves = (best.where(it).subquery() for it in (held >= func.coalesce(least, 0), held < least))
         return union_all(*map(select, halves)).limit(limit)
 

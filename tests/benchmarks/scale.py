@@ -33,6 +33,7 @@ from tests.support.processes import COMMAND, served
 from tests.support.service import ok, settings_for, until
 
 FUTURE, PAST = "2999-01-01", "2001-01-01"
+NAMED_SEARCH = "/search?q=water+bill+of+Supplier+7+in+March+2024"
 # A filter that matches nothing is the worst case: no page fills, so nothing ends the scan.
 READS = [
     "/documents",
@@ -66,13 +67,21 @@ READS = [
     "/overview",
     "/metrics",
     "/search?q=rent",
-    "/search?q=water+bill+of+Supplier+7+in+March+2024",
+    NAMED_SEARCH,
     "/totals?entityType=property&entityId=property-1&groupBy=month,service",
     "/totals?service=water&dateFrom=2025-01-01&dateTo=2025-12-31",
     "/totals?groupBy=month,service",
 ]
 ROUNDS = 7
-SCOPED_READS = ["/documents", "/ingestions", "/entities", "/audit?order=newest", "/overview", "/search?q=rent"]
+SCOPED_READS = [
+    "/documents",
+    "/ingestions",
+    "/entities",
+    "/audit?order=newest",
+    "/overview",
+    "/search?q=rent",
+    NAMED_SEARCH,
+]
 PORTFOLIO = ("party", "portfolio")
 
 
